@@ -1,0 +1,66 @@
+"""Everything that a plugin imports."""
+
+from aco_plugins.engine.bits import nth_set_bit, popcount
+from aco_plugins.engine.buffer import Buffer, buffer
+from aco_plugins.engine.colony import Colony
+from aco_plugins.engine.contracts import Construction, Deposit, Improvement, Picker, Rule, Space
+from aco_plugins.engine.kernels import (
+    Fault,
+    Floats,
+    Integers,
+    compiled,
+    kernel,
+    variables,
+)
+from aco_plugins.engine.offer import Offer
+from aco_plugins.engine.plugin import (
+    Generator,
+    Instance,
+    LocalSearch,
+    Problem,
+    Reader,
+    Reference,
+    Selection,
+    Setup,
+    Update,
+)
+from aco_plugins.engine.random import Random
+from aco_plugins.engine.trails import Trails
+from aco_plugins.errors import AcoError
+from aco_plugins.plugins.hooks import hookimpl
+from aco_plugins.settings import Fraction
+
+__all__ = [
+    "AcoError",
+    "Buffer",
+    "Colony",
+    "Construction",
+    "Deposit",
+    "Fault",
+    "Floats",
+    "Fraction",
+    "Generator",
+    "Improvement",
+    "Instance",
+    "Integers",
+    "LocalSearch",
+    "Offer",
+    "Picker",
+    "Problem",
+    "Random",
+    "Reader",
+    "Reference",
+    "Rule",
+    "Selection",
+    "Setup",
+    "Space",
+    "Trails",
+    "Update",
+    "buffer",
+    "compiled",
+    "hookimpl",
+    "kernel",
+    "nth_set_bit",
+    "popcount",
+    "variables",
+]

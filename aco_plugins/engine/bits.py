@@ -1,0 +1,15 @@
+"""Bit operations that compile to single instructions."""
+
+import numpy as np
+
+
+def popcount(bits: np.uint64) -> int:
+    """The number of set bits."""
+    return int(bits).bit_count()
+
+
+def nth_set_bit(bits: np.uint64, n: int) -> int:
+    """The position of the set bit that has `n` set bits below it."""
+    for _ in range(n):
+        bits &= bits - np.uint64(1)
+    return popcount(~bits & (bits - np.uint64(1)))

@@ -1,0 +1,42 @@
+"""A list of integers that never allocates."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aco_plugins.engine.kernels import Fault, Integers, compiled, variables
+
+
+@compiled
+class Buffer(NamedTuple):
+    """Integers in a fixed room: a solution, or the components of a trail."""
+
+    room: Integers
+    now: Any
+
+    def size(self) -> int:
+        return self.now.length
+
+    def items(self) -> Integers:
+        """A view of the contents."""
+        return self.room[: self.now.length]
+
+    def append(self, item: int) -> None:
+        if self.now.length == self.room.size:
+            raise Fault("problem", "made a solution or trail longer than its `longest`")
+        self.room[self.now.length] = item
+        self.now.length += 1
+
+    def extend(self, items: Integers) -> None:
+        for item in items:
+            self.append(item)
+
+    def truncate(self, size: int) -> None:
+        self.now.length = size
+
+    def clear(self) -> None:
+        self.now.length = 0
+
+
+def buffer(room: int) -> Buffer:
+    return Buffer(np.empty(room, np.int32), variables(length=0))

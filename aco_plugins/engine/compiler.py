@@ -1,0 +1,137 @@
+"""Compiles the loop for one combination of plugins, and keeps it on disk."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_origin
+
+import numba
+import numpy as np
+from filelock import FileLock
+from numba import types
+from numba.core.caching import FunctionCache
+from numba.core.errors import NumbaError
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import overload_method, register_jitable
+from platformdirs import user_cache_path
+
+from aco_plugins.engine import kernels, loop
+from aco_plugins.engine.intrinsics import processor
+from aco_plugins.errors import AcoError
+from aco_plugins.fingerprint import code_digest, digest, source_files
+
+OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+
+_loops: dict[tuple[Any, ...], Callable[..., None]] = {}
+_registered: set[object] = set()
+
+
+def compiled_loop(parts: tuple[Any, ...], on_compile: Callable[[], None]) -> Callable[..., None]:
+    """`loop.advance` as machine code for arguments of the same types as `parts`."""
+    signature = tuple(numba.typeof(part) for part in parts)
+    if signature not in _loops:
+        dispatcher = numba.njit(**OPTIONS)(loop.advance)
+        with _disk_cache(dispatcher, signature, _classes(parts)) as stored:
+            if not stored:
+                on_compile()
+            _register()
+            try:
+                _loops[signature] = dispatcher.compile(signature)
+            except NumbaError as error:
+                raise AcoError(_explain(error)) from error
+    return _loops[signature]
+
+
+def _classes(part: Any) -> set[type]:
+    if not isinstance(part, tuple):
+        return set()
+    return ({type(part)} & kernels.CLASSES.keys()).union(*map(_classes, part))
+
+
+@contextmanager
+def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type]) -> Iterator[bool]:
+    """Give this combination a cache folder of its own, and say whether it is filled.
+
+    numba watches only the loop's own file, and one unreadable entry spoils a shared index.
+    """
+    modules = sorted({__name__, *(state.__module__ for state in classes)})
+    if any("<locals>" in state.__qualname__ for state in classes) or _changed_under_us(modules):
+        yield False
+        return
+    key = digest(code_digest(*modules), str(signature), numba.__version__, sys.version, processor())
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "aco-plugins" / key
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / "lock").acquire()
+    except OSError:  # a read-only home, as on some cluster nodes
+        yield False
+        return
+    with lock:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+        dispatcher._cache = FunctionCache(dispatcher.py_func)
+        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+        yield any(folder.glob("*/*.nbc"))
+
+
+def _changed_under_us(modules: list[str]) -> bool:
+    """Whether the code in memory may differ from the files, so that their hash is not its own."""
+    files, soon = source_files(*modules), time.time() + 1
+    return any(not file or kernels.LOADED_AT < file.stat().st_mtime < soon for file in files)
+
+
+def _register() -> None:
+    """Tell numba of everything that was marked since the last call."""
+    for function in set(kernels.FUNCTIONS) - _registered:
+        register_jitable(function)
+    for state in kernels.CLASSES.keys() - _registered:
+        for name, method in kernels.methods(state).items():
+            _register_method(f"{state.__name__}.{name}", method, kernels.CLASSES[state])
+    _registered.update(kernels.FUNCTIONS, kernels.CLASSES)
+
+
+def _register_method(unique_name: str, method: Callable[..., Any], allocates: bool) -> None:
+    @wraps(method)
+    def implementation(*_: Any, **__: Any) -> Any:
+        return method
+
+    # numba returns a view only from a function that counts references.
+    gives_view = get_origin(method.__annotations__.get("return")) is np.ndarray
+    options = OPTIONS | {"_nrt": allocates or gives_view}
+    register = overload_method(types.BaseNamedTuple, unique_name, strict=False, jit_options=options)
+    register(implementation)
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):
+    """Looks a method up in its own class, so that it hides no other class's field."""
+
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, state: Any, name: str) -> Any:
+        owner = state.instance_class
+        if owner in kernels.CLASSES and name in kernels.methods(owner):
+            return self.context.resolve_getattr(state, f"{owner.__name__}.{name}")
+        return None
+
+
+def _explain(error: NumbaError) -> str:
+    """The innermost cause and place in numba's long report, and what to do."""
+    report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    place = re.search(r'(?:File "| at )([^"\n]+\.py)(?:", line | \()(\d+)', report)
+    where = f"{place[1]}, line {place[2]}" if place else "a plugin"
+    if "NRT required" in report:
+        return (
+            f"{where} cannot be compiled: it creates an array or list. Create it in `state`, "
+            "or mark the class `@compiled(allocates=True)`."
+        )
+    before = report[: place.start()] if place else report
+    cause = re.split(r"\(step: [^)]*\)\s*", before)[-1].strip().partition("\n")[0]
+    return (
+        f"{where} cannot be compiled: {cause}\nUse only numbers, arrays and `@kernel` functions "
+        "there, or remove `@compiled` to run the class as plain Python."
+    )

@@ -1,0 +1,79 @@
+"""What the loop asks of a plugin's run-time state.
+
+A state is a `@compiled` NamedTuple with these methods. Any other object with them works
+too, and then the same loop runs as plain Python.
+"""
+
+from typing import NamedTuple, Protocol
+
+from aco_plugins.engine.buffer import Buffer
+from aco_plugins.engine.colony import Colony
+from aco_plugins.engine.kernels import Floats
+from aco_plugins.engine.offer import Offer
+from aco_plugins.engine.random import Random
+from aco_plugins.engine.trails import Trails
+
+
+class Space(NamedTuple):
+    """The components that carry pheromone: items, sites, edges or assignments."""
+
+    heuristic: Floats
+    """The fixed heuristic value η of each component: finite, 0 or more."""
+    longest: int
+    """The most entries in a solution or in its trail."""
+
+
+class Construction(Protocol):
+    """A problem's state: builds one solution at a time."""
+
+    def begin(self, ant: int, solution: Buffer, rng: Random) -> None:
+        """Start on an empty solution. `ant` counts from 0 in each iteration."""
+
+    def finished(self, solution: Buffer) -> bool:
+        """Whether the solution is complete."""
+
+    def offer(self, offer: Offer) -> None:
+        """Add the next step's candidates. A pooled problem is never asked."""
+
+    def take(self, component: int, solution: Buffer) -> None:
+        """Extend the solution by the chosen component, or pass it over."""
+
+    def mark(self, solution: Buffer, trail: Buffer) -> None:
+        """Append the components that this solution reinforces."""
+
+    def evaluate(self, solution: Buffer) -> float:
+        """The solution's value or cost."""
+
+
+class Rule(Protocol):
+    """A selection plugin's state."""
+
+    def choose(self, offer: Offer, rng: Random) -> int:
+        """The position of the chosen candidate."""
+
+
+class Picker(Protocol):
+    """Takes an ant's steps. A selection plugin's index over the pool is one."""
+
+    def begin(self) -> None:
+        """Put back whatever the last ant drew."""
+
+    def pick(self, problem: Construction, rng: Random) -> int:
+        """The next component. One from the pool stays out until `begin`."""
+
+    def refresh(self, trails: Trails) -> None:
+        """Catch up with the scores of `trails.changed`, between iterations."""
+
+
+class Deposit(Protocol):
+    """An update plugin's state."""
+
+    def update(self, trails: Trails, colony: Colony) -> None:
+        """Evaporate and deposit, once all ants of an iteration are home."""
+
+
+class Improvement(Protocol):
+    """A local search plugin's state."""
+
+    def improve(self, solution: Buffer, rng: Random) -> None:
+        """Change a finished solution in place."""

@@ -1,0 +1,112 @@
+"""Runs the loop in slices, since the clock and Ctrl-C do not reach compiled code."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from aco_plugins.engine import loop
+from aco_plugins.engine.colony import Log
+from aco_plugins.engine.kernels import CLASSES, Fault, Floats
+from aco_plugins.engine.plugin import Instance, Setup
+from aco_plugins.engine.wiring import Parts, wire
+from aco_plugins.errors import AcoError
+
+SLICE_SECONDS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a run found, and what it used."""
+
+    value: float
+    solution: list[int]
+    evaluations: int
+    iterations: int
+    seconds: float
+    trace: Floats
+    """A row (evaluations, value) for every improvement of the best solution."""
+    entropy: Floats
+    """A row (evaluations, pheromone entropy) after iterations 1, 2, 4, ... and at the end."""
+
+
+def run(
+    setup: Setup,
+    instance: Instance,
+    *,
+    interpret: bool = False,
+    on_compile: Callable[[], None] = lambda: None,
+) -> Outcome:
+    """One run. `interpret` keeps it in plain Python, for a debugger: the result is the same."""
+    try:
+        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+            started = perf_counter()
+            parts = wire(setup, instance)
+            preparation = perf_counter() - started
+            advance = loop.advance if interpret else _fastest_loop(parts, on_compile)
+            return _search(advance, parts, setup, started=perf_counter() - preparation)
+    except AcoError:
+        raise
+    except Fault as fault:
+        kind, deed = fault.args
+        raise AcoError(f"the {kind} plugin '{setup.plugins()[kind].name}' {deed}.") from fault
+    except Exception as error:
+        raise AcoError(_blame(error, setup)) from error
+
+
+def _fastest_loop(parts: Parts, on_compile: Callable[[], None]) -> Callable[..., None]:
+    states = (*parts, getattr(parts.picker, "rule", parts.picker))
+    if not all(type(state) in CLASSES for state in states):
+        return loop.advance
+    from aco_plugins.engine.compiler import compiled_loop  # numba takes 0.3 s to import
+
+    return compiled_loop(parts, on_compile)
+
+
+def _search(advance: Callable[..., None], parts: Parts, setup: Setup, started: float) -> Outcome:
+    now = parts.colony.now
+    now.budget = setup.engine.evaluation_limit()
+    deadline = started + (setup.engine.seconds or np.inf)
+    trace, ants = [], 1
+    while now.evaluations < now.budget:
+        before = perf_counter()
+        if before >= deadline:
+            now.budget = now.evaluations + 1  # one last ant closes the logs
+        now.pause = min(now.evaluations + ants, now.budget)
+        advance(*parts)
+        trace.append(_drain(parts.colony.improvements))
+        after = perf_counter()
+        wanted = min(SLICE_SECONDS, deadline - after)
+        ants = max(1, int(ants * min(wanted / max(after - before, 1e-9), 16)))
+    return Outcome(
+        value=float(now.best),
+        solution=parts.colony.best_solution.items().tolist(),
+        evaluations=int(now.evaluations),
+        iterations=int(now.iterations + (now.ant > 0)),
+        seconds=perf_counter() - started,
+        trace=np.concatenate(trace),
+        entropy=_drain(parts.colony.entropies),
+    )
+
+
+def _drain(log: Log) -> Floats:
+    rows = log.rows[: log.now.length].copy()
+    log.now.length = 0
+    return rows
+
+
+def _blame(error: Exception, setup: Setup) -> str:
+    """Name the plugin whose code raised. Compiled code leaves no frames, so then name all."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    what = f"raised {type(error).__name__}: {error}"
+    plugins: dict[str, Any] = setup.plugins()
+    for frame, line in reversed(frames):
+        for kind, plugin in plugins.items():
+            if frame.f_globals.get("__name__") == type(plugin).__module__:
+                place = f"{frame.f_code.co_filename}, line {line}"
+                return f"the {kind} plugin '{plugin.name}' {what} ({place})"
+    names = ", ".join(f"{kind} '{plugin.name}'" for kind, plugin in plugins.items())
+    return f"one of the plugins ({names}) {what}"

@@ -1,0 +1,40 @@
+"""Machine instructions for `bits`."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, overload, register_jitable
+
+from aco_plugins.engine.bits import nth_set_bit, popcount
+
+
+@intrinsic
+def _count(_: Any, bits: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, sig, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _select(_: Any, bits: Any, n: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word = ir.IntType(64)
+        shape = ir.FunctionType(word, [word, word])
+        deposit = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.bmi.pdep.64")
+        bit = builder.call(deposit, [builder.shl(word(1), args[1]), args[0]])
+        return builder.cttz(bit, cgutils.false_bit)
+
+    return types.int64(types.uint64, types.int64), emit
+
+
+def processor() -> tuple[str, ...]:
+    """The triple, model and features that numba compiles for."""
+    return cpu_target.target_context.codegen().magic_tuple()
+
+
+overload(popcount, strict=False)(lambda bits: lambda bits: _count(bits))
+if "+bmi2" in processor()[-1]:
+    overload(nth_set_bit, strict=False)(lambda bits, n: lambda bits, n: _select(bits, n))
+else:
+    register_jitable(nth_set_bit)

@@ -1,0 +1,47 @@
+"""The colony loop. Every run of every plugin goes through it, compiled or not."""
+
+from aco_plugins.engine.buffer import Buffer
+from aco_plugins.engine.colony import Colony
+from aco_plugins.engine.contracts import Construction, Deposit, Improvement, Picker
+from aco_plugins.engine.kernels import kernel
+from aco_plugins.engine.random import Random
+from aco_plugins.engine.trails import Trails
+
+
+def advance(
+    colony: Colony,
+    problem: Construction,
+    picker: Picker,
+    search: Improvement,
+    update: Deposit,
+    trails: Trails,
+    solution: Buffer,
+    rng: Random,
+) -> None:
+    """Send out ants until the next pause. Where the pauses fall changes no result."""
+    while colony.now.evaluations < colony.now.pause and not colony.improvements.full():
+        solution.clear()
+        picker.begin()
+        problem.begin(colony.now.ant, solution, rng)
+        while not problem.finished(solution):
+            problem.take(picker.pick(problem, rng), solution)
+        search.improve(solution, rng)
+        problem.mark(solution, colony.marks)
+        colony.record(solution, problem.evaluate(solution))
+
+        if colony.now.ant == colony.size():
+            update.update(trails, colony)
+            trails.settle()
+            picker.refresh(trails)
+            trails.forget_changes()
+            colony.next_iteration()
+        if _at_checkpoint(colony):
+            colony.entropies.add(colony.now.evaluations, trails.entropy())
+
+
+@kernel
+def _at_checkpoint(colony: Colony) -> bool:
+    """After iterations 1, 2, 4, 8 and so on, and after the last ant."""
+    done = colony.now.iterations
+    doubled = colony.now.ant == 0 and done & (done - 1) == 0
+    return doubled or colony.now.evaluations == colony.now.budget

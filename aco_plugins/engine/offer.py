@@ -1,0 +1,89 @@
+"""The candidates of one step: a problem adds them, and a selection rule chooses one."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aco_plugins.engine.kernels import Fault, Floats, Integers, compiled, kernel, variables
+from aco_plugins.engine.trails import TINY, Trails
+
+# Within these bounds, a weight that underflowed is too small a share to matter.
+LEAST_TOTAL = 2.0**-400
+MOST_BOOST = 2.0**500
+
+
+@compiled
+class Offer(NamedTuple):
+    """Candidate components. A rule knows them by position, from 0 to `size() - 1`."""
+
+    components: Integers
+    gains: Floats  # empty when the whole pool is on offer
+    totals: Floats
+    trails: Trails
+    beta: float
+    now: Any
+
+    def add(self, component: int, gain: float = 1.0) -> None:
+        """Offer a component whose heuristic value η is `gain` times its fixed one."""
+        if not (0 <= component < self.trails.size() and self.now.length < self.gains.size):
+            raise Fault("problem", "offered a component twice, or one that does not exist")
+        if not 0.0 <= gain < np.inf:
+            raise Fault("problem", "offered a negative, infinite or NaN heuristic value")
+        self.components[self.now.length] = component
+        self.gains[self.now.length] = max(gain, TINY)
+        self.now.length += 1
+
+    def size(self) -> int:
+        return self.now.length
+
+    def full_size(self) -> int:
+        """What a percentage refers to: the whole pool, or else this list."""
+        return self.now.length if self.gains.size else self.components.size
+
+    def score(self, position: int) -> float:
+        """log2 of τ^α·η^β, up to a constant that all candidates share."""
+        score = self.trails.score(self.components[position])
+        return score + self.beta * math.log2(self.gains[position]) if self.gains.size else score
+
+    def running_totals(self) -> Floats:
+        """Running sums of τ^α·η^β, scaled so that the last is positive and finite."""
+        total = boost = 0.0
+        for position in range(self.size()):
+            weight = self.trails.weights[self.components[position]]
+            if self.gains.size:
+                factor = _power(self.gains[position], self.beta)
+                weight *= factor
+                boost = max(boost, factor)
+            total += weight
+            self.totals[position] = total
+        if not (total > LEAST_TOTAL and boost < MOST_BOOST):
+            self._sum_from_scores()
+        return self.totals[: self.size()]
+
+    def _sum_from_scores(self) -> None:
+        top = -np.inf
+        for position in range(self.size()):
+            top = max(top, self.score(position))
+        total = 0.0
+        for position in range(self.size()):
+            total += math.exp2(self.score(position) - top)
+            self.totals[position] = total
+
+
+@kernel
+def _power(base: float, exponent: float) -> float:
+    """base^exponent. Small whole exponents, the usual ones, are multiplied out."""
+    if exponent > 8.0 or exponent != int(exponent):
+        return base**exponent
+    result = 1.0
+    for _ in range(int(exponent)):
+        result *= base
+    return result
+
+
+def empty_offer(trails: Trails, beta: float, pooled: bool) -> Offer:
+    size = trails.size()
+    gains = np.empty(0 if pooled else size)
+    components = np.arange(size, dtype=np.int32)
+    return Offer(components, gains, np.empty(size), trails, float(beta), variables(length=0))

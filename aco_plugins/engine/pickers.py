@@ -1,0 +1,59 @@
+"""The two kinds of step that every selection rule can take by scanning."""
+
+from typing import NamedTuple
+
+from aco_plugins.engine.contracts import Construction, Rule
+from aco_plugins.engine.kernels import Fault, compiled, kernel
+from aco_plugins.engine.offer import Offer
+from aco_plugins.engine.random import Random
+from aco_plugins.engine.trails import Trails
+
+
+@compiled
+class FromList(NamedTuple):
+    """Each step chooses among a few candidates that the problem offers."""
+
+    rule: Rule
+    offer: Offer
+
+    def begin(self) -> None:
+        pass
+
+    def pick(self, problem: Construction, rng: Random) -> int:
+        self.offer.now.length = 0
+        problem.offer(self.offer)
+        return self.offer.components[_choose(self.rule, self.offer, rng)]
+
+    def refresh(self, trails: Trails) -> None:
+        pass
+
+
+@compiled
+class FromPool(NamedTuple):
+    """Each step chooses among all the components that this ant has not drawn."""
+
+    rule: Rule
+    offer: Offer
+
+    def begin(self) -> None:
+        self.offer.now.length = self.offer.components.size
+
+    def pick(self, problem: Construction, rng: Random) -> int:
+        pool, chosen = self.offer.components, _choose(self.rule, self.offer, rng)
+        last = self.offer.size() - 1
+        pool[chosen], pool[last] = pool[last], pool[chosen]
+        self.offer.now.length = last
+        return pool[last]
+
+    def refresh(self, trails: Trails) -> None:
+        pass
+
+
+@kernel
+def _choose(rule: Rule, offer: Offer, rng: Random) -> int:
+    if offer.size() == 0:
+        raise Fault("problem", "offered no candidate for an unfinished solution")
+    position = rule.choose(offer, rng)
+    if not 0 <= position < offer.size():
+        raise Fault("selection", "chose a position that is not on offer")
+    return position

@@ -1,0 +1,131 @@
+"""The classes that a plugin derives from. Their fields are the plugin's settings."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from aco_plugins.engine.contracts import Construction, Deposit, Improvement, Picker, Rule, Space
+from aco_plugins.engine.settings import EngineSettings
+from aco_plugins.engine.trails import Trails
+from aco_plugins.settings import Settings
+
+
+class Reference(NamedTuple):
+    """The best value known for an instance."""
+
+    value: float
+    proved: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A problem's data: a frozen dataclass of arrays and numbers, which the workflow stores."""
+
+    def optimum(self, seconds: float) -> Reference | None:
+        """The optimum, or the best value that an exact method finds in about that time."""
+        return None
+
+    def greedy(self) -> float | None:
+        """The value of a simple greedy solution, as a baseline."""
+        return None
+
+
+class Generator(Settings):
+    """Makes an instance from its settings alone."""
+
+    name: ClassVar[str]
+    data: ClassVar[tuple[Path, ...]] = ()
+    """Files that it reads, so that a change to them is noticed."""
+
+    @abstractmethod
+    def generate(self) -> Instance: ...
+
+    def components(self) -> int:
+        """Roughly how many components the instance has, for sizing jobs."""
+        return 1000
+
+
+class Reader(Settings):
+    """Makes an instance from a file."""
+
+    @abstractmethod
+    def read(self, path: Path) -> Instance:
+        """Raise `AcoError` with the place and what was expected if the file is not right."""
+
+
+class Plugin(Settings):
+    """What all kinds of plugin share. The docstring's first line is the plugin's help."""
+
+    name: ClassVar[str]
+
+    def declines(self, setup: "Setup") -> str | None:
+        """Why it cannot work in this combination, if it cannot."""
+        return None
+
+    def idle_settings(self, setup: "Setup") -> Mapping[str, str]:
+        """Settings that cannot change the result in this combination, each with the reason."""
+        return {}
+
+
+class Problem(Plugin):
+    """An optimisation problem, and how ants build its solutions."""
+
+    maximise: ClassVar[bool]
+    instance_type: ClassVar[type[Instance]]
+    pooled: ClassVar[bool] = False
+    """Whether each step draws from all components not yet drawn, rather than from a list."""
+    generators: ClassVar[tuple[type[Generator], ...]] = ()
+    reader: ClassVar[type[Reader] | None] = None
+    recommended: ClassVar[Mapping[str, Any]] = {}
+    """The strongest known settings: where `aco solve` and `preset: recommended` start."""
+
+    @abstractmethod
+    def space(self, instance: Any) -> Space: ...
+
+    @abstractmethod
+    def state(self, instance: Any, ants: int) -> Construction: ...
+
+    def initial_pheromone(self, instance: Any) -> float:
+        """What `initial_pheromone: auto` means."""
+        return 1.0
+
+
+class Selection(Plugin):
+    """How an ant chooses its next component."""
+
+    @abstractmethod
+    def state(self) -> Rule: ...
+
+    def index(self, trails: Trails, ants: int) -> Picker | None:
+        """A faster way to draw from a pool, with exactly the distribution of `state`'s rule."""
+        return None
+
+
+class Update(Plugin):
+    """How pheromone changes after an iteration."""
+
+    @abstractmethod
+    def state(self, trails: Trails) -> Deposit: ...
+
+
+class LocalSearch(Plugin):
+    """How a finished solution is improved before it is evaluated."""
+
+    @abstractmethod
+    def state(self, instance: Any) -> Improvement: ...
+
+
+class Setup(NamedTuple):
+    """Everything that a run needs besides its instance."""
+
+    engine: EngineSettings
+    problem: Problem
+    selection: Selection
+    update: Update
+    local_search: LocalSearch
+
+    def plugins(self) -> dict[str, Plugin]:
+        """Each plugin under the setting that names it."""
+        return dict(zip(self._fields[1:], self[1:], strict=True))

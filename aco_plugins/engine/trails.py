@@ -1,0 +1,144 @@
+"""Pheromone, and the attraction τ^α·η^β that follows from it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aco_plugins.engine.buffer import Buffer, buffer
+from aco_plugins.engine.kernels import Fault, Floats, compiled, variables
+
+TINY = 1e-300  # stands in for zero, whose logarithm would be infinite
+HEADROOM = 300.0  # doublings by which a weight may outgrow 1 before all are scaled down
+
+
+@compiled
+class Trails(NamedTuple):
+    """The pheromone τ on every component.
+
+    It is kept as log2 τ = level + scale. Evaporation moves only the shared scale, so an
+    iteration costs as much as its deposits, and no setting can overflow or underflow it.
+    """
+
+    level: Floats
+    bias: Floats  # β·log2 η
+    pending: Floats  # laid in this iteration; above 0 exactly for `changed`
+    changed: Buffer
+    visited: NDArray[np.bool_]  # the others are still at level 0
+    visits: Buffer
+    weights: Floats  # 2^(score - origin), kept only where candidates are scanned
+    alpha: float
+    now: Any
+
+    def size(self) -> int:
+        return self.level.size
+
+    def pheromone(self, component: int) -> float:
+        """τ as ants saw it in this iteration, less any evaporation since."""
+        return math.exp2(self.level[component] + self.now.scale)
+
+    def score(self, component: int) -> float:
+        """log2 of τ^α·η^β, up to a constant that all components share."""
+        return self.alpha * self.level[component] + self.bias[component]
+
+    def evaporate(self, rate: float) -> None:
+        """τ ← (1 - rate)·τ on every component."""
+        kept = max(1.0 - rate, TINY)
+        self.now.scale += math.log2(kept)
+        for component in self.changed.items():
+            self.pending[component] = max(kept * self.pending[component], TINY)
+
+    def deposit(self, component: int, amount: float) -> None:
+        """τ ← τ + amount."""
+        if not 0.0 <= amount < 1.0 / TINY:
+            raise Fault("update", "deposited a negative, infinite or NaN amount")
+        if self.pending[component] == 0.0:
+            self.changed.append(component)
+        self.pending[component] += max(amount, TINY)
+
+    def limit(self, low: float, high: float) -> None:
+        """Bring every τ into [low, high] after this iteration's deposits. It visits them all."""
+        if not 0.0 <= low <= high:
+            raise Fault("update", "set limits that are negative, NaN or in the wrong order")
+        self.now.low = math.log2(max(low, TINY))
+        self.now.high = math.log2(max(high, TINY))
+
+    def settle(self) -> None:
+        """Make the update visible to ants. `changed` then lists every score that moved."""
+        for component in self.changed.items():
+            total = self.pheromone(component) + self.pending[component]
+            self._move(component, math.log2(total) - self.now.scale)
+        if self.now.low > -np.inf:
+            self._apply_limits()
+        if self.weights.size:
+            self._reweigh_changed()
+
+    def forget_changes(self) -> None:
+        for component in self.changed.items():
+            self.pending[component] = 0.0
+        self.changed.clear()
+
+    def entropy(self) -> float:
+        """Shannon entropy of τ ÷ Στ over its largest possible value: 1 is even, 0 converged."""
+        fresh = self.size() - self.visits.size()
+        top = 0.0 if fresh else -np.inf
+        for component in self.visits.items():
+            top = max(top, self.level[component])
+        total = fresh * math.exp2(-top) if fresh else 0.0
+        information = total * top
+        for component in self.visits.items():
+            depth = top - self.level[component]
+            share = math.exp2(-depth)
+            total += share
+            information += share * depth
+        return (information / total + math.log2(total)) / math.log2(max(self.size(), 2))
+
+    def _move(self, component: int, level: float) -> None:
+        self.level[component] = level
+        if not self.visited[component]:
+            self.visited[component] = True
+            self.visits.append(component)
+
+    def _apply_limits(self) -> None:
+        low, high = self.now.low - self.now.scale, self.now.high - self.now.scale
+        for component in range(self.size()):
+            if not low <= self.level[component] <= high:
+                self.deposit(component, 0.0)
+                self._move(component, min(max(self.level[component], low), high))
+        self.now.low = -np.inf
+
+    def _reweigh_changed(self) -> None:
+        top = self.now.origin
+        for component in self.changed.items():
+            top = max(top, self.score(component))
+        if top > self.now.origin + HEADROOM:
+            self.now.origin = top
+            for component in range(self.size()):
+                self._reweigh(component)
+        for component in self.changed.items():
+            self._reweigh(component)
+
+    def _reweigh(self, component: int) -> None:
+        self.weights[component] = math.exp2(self.score(component) - self.now.origin)
+
+
+def fresh_trails(bias: Floats, initial: float, alpha: float) -> Trails:
+    """Trails that all hold `initial` pheromone. `bias` has its maximum at 0."""
+    size = bias.size
+    return Trails(
+        level=np.zeros(size),
+        bias=bias,
+        pending=np.zeros(size),
+        changed=buffer(size),
+        visited=np.zeros(size, np.bool_),
+        visits=buffer(size),
+        weights=np.empty(0),
+        alpha=float(alpha),
+        now=variables(scale=math.log2(initial), origin=0.0, low=-np.inf, high=np.inf),
+    )
+
+
+def with_weights(trails: Trails) -> Trails:
+    """Fresh `trails` that also keep their weights, for rules that scan."""
+    return trails._replace(weights=np.exp2(trails.bias))

@@ -1,0 +1,147 @@
+"""Hands each setting of the flat namespace to its owner, which checks and completes it."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aco_plugins.engine.plugin import Generator, Instance, Problem, Reader, Setup
+from aco_plugins.engine.settings import BUDGETS, DEFAULT_EVALUATIONS, EngineSettings
+from aco_plugins.errors import AcoError, located, unknown
+from aco_plugins.plugins.registry import KINDS, Registry
+from aco_plugins.settings import Settings, validate
+
+DEFAULT_PLUGINS = {"selection": "roulette", "update": "ant_system", "local_search": "none"}
+BUDGET_COLUMNS = {budget: f"max_{budget}" for budget in BUDGETS}
+_FROM_COLUMN = {column: budget for budget, column in BUDGET_COLUMNS.items()}
+
+
+class Source(NamedTuple):
+    """Where an instance comes from: a generator, or a reader and its file."""
+
+    maker: Generator | Reader
+    path: Path | None = None
+
+    def load(self) -> Instance:
+        if isinstance(self.maker, Generator):
+            return self.maker.generate()
+        assert self.path is not None
+        with located(self.path):
+            try:
+                return self.maker.read(self.path)
+            except (AcoError, OSError, UnicodeDecodeError):
+                raise
+            except Exception as error:
+                raise AcoError(f"cannot be read: {type(error).__name__}: {error}") from error
+
+
+class Resolved(NamedTuple):
+    setup: Setup
+    source: Source | None
+    """None for an instance that was passed in."""
+    settings: dict[str, Any]
+    """Every setting that this combination reads, in canonical form."""
+
+
+def setting_name(typed: object) -> str:
+    """The name of a setting, however it is capitalised, or from its column in runs.csv."""
+    name = str(typed).strip().lower().replace("-", "_")
+    return _FROM_COLUMN.get(name, name)
+
+
+def resolve(
+    written: Mapping[str, Any], registry: Registry, folder: Path = Path(), recommended: bool = False
+) -> Resolved:
+    """Check and complete `written`. Settings that this combination does not read are left out."""
+    given = {name: value for name, value in written.items() if value is not None}
+    if "problem" not in given:
+        raise AcoError(f"problem is missing. Choose from: {', '.join(registry.entries['problem'])}.")
+    if recommended:
+        given = _with_preset(given, registry.find("problem", given["problem"]).plugin.recommended)
+    if given.keys().isdisjoint(BUDGETS):
+        given["evaluations"] = DEFAULT_EVALUATIONS
+    given = DEFAULT_PLUGINS | given
+
+    plugins = [_own(registry.find(kind, given[kind]).plugin, given) for kind in KINDS]
+    setup = Setup(_own(EngineSettings, given), *plugins)
+    settings: dict[str, Any] = {kind: plugin.name for kind, plugin in setup.plugins().items()}
+    source = _source(setup.problem, given, folder)
+    if source:
+        settings["instance"] = source.maker.name if source.path is None else given["instance"]  # type: ignore[union-attr]
+    for owner in (*setup, *source[:1]) if source else setup:
+        if clash := settings.keys() & vars(owner).keys():
+            raise AcoError(f"{type(owner).__name__} declares '{min(clash)}', which is taken.")
+        settings |= vars(owner)
+    for kind, plugin in setup.plugins().items():
+        if reason := plugin.declines(setup):
+            raise AcoError(f"the {kind} '{plugin.name}' declines this combination: {reason}.")
+    return Resolved(setup, source, settings)
+
+
+def refuse_unread(written: Iterable[str], read: Iterable[str], registry: Registry) -> None:
+    """A setting that nothing reads is a typing error, or belongs to a plugin that is not in use."""
+    known = {*read, "instance"}
+    for name in written:
+        if name in known:
+            continue
+        for kind, entries in registry.entries.items():
+            for plugin_name, (entry, *_) in entries.items():
+                if any(name in owner.model_fields for owner in owners(entry.plugin)):
+                    raise AcoError(
+                        f"nothing here reads '{name}'. It belongs to the {kind} '{plugin_name}'"
+                        f"{'' if name in entry.plugin.model_fields else ' on another instance'}. "
+                        "Remove it, or use that."
+                    )
+        raise unknown("setting", name, known)
+
+
+def owners(plugin: type[Settings]) -> list[type[Settings]]:
+    """The classes that declare a plugin's settings: itself, and a problem's instance makers."""
+    if not issubclass(plugin, Problem):
+        return [plugin]
+    return [plugin, *plugin.generators, *filter(None, [plugin.reader])]
+
+
+def _with_preset(given: dict[str, Any], preset: Mapping[str, Any]) -> dict[str, Any]:
+    own_budget = not given.keys().isdisjoint(BUDGETS)
+    return {k: v for k, v in preset.items() if not (own_budget and k in BUDGETS)} | given
+
+
+def _own(owner: type[Settings], given: Mapping[str, Any]) -> Any:
+    # The type is in the key because 1, 1.0 and True are equal, yet not equally valid.
+    own = tuple((k, given[k], type(given[k])) for k in owner.__pydantic_fields__ if k in given)
+    for name, value, _ in own:
+        if isinstance(value, list | dict):
+            raise AcoError(f"{name} takes one value. To vary it, list it under `factors`.")
+    return _validated(owner, own)
+
+
+@lru_cache(maxsize=4096)
+def _validated(owner: type[Settings], own: tuple[tuple[str, Any, type], ...]) -> Settings:
+    return validate(owner, {name: value for name, value, _ in own})
+
+
+def _source(problem: Problem, given: Mapping[str, Any], folder: Path) -> Source | None:
+    instance = given.get("instance")
+    if isinstance(instance, Instance):
+        if not isinstance(instance, problem.instance_type):
+            wanted, got = problem.instance_type.__name__, type(instance).__name__
+            raise AcoError(f"{problem.name} takes a {wanted} as its instance, not a {got}.")
+        return None
+    generators = {generator.name: generator for generator in problem.generators}
+    if generator := generators.get(str(instance).strip().lower()):
+        return Source(_own(generator, given))
+    forms = " or ".join([*generators, *(["a file"] if problem.reader else [])])
+    if instance is None:
+        raise AcoError(f"instance is missing. {problem.name} takes {forms}.")
+    if not problem.reader:
+        raise AcoError(f"instance: {problem.name} reads no files. It takes {forms}, not '{instance}'.")
+    path = _existing_file(folder, str(instance))
+    if path is None:
+        raise AcoError(f"instance: there is no file {folder / str(instance)}. Give {forms}.")
+    return Source(_own(problem.reader, given), path)
+
+
+def _existing_file(folder: Path, name: str) -> Path | None:
+    path = folder / Path(name).expanduser()
+    return path if path.is_file() else None

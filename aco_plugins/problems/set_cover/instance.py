@@ -1,0 +1,116 @@
+"""Set covering instances, with their greedy and optimal covers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aco_plugins.api import AcoError, Floats, Instance, Integers, Reference, compiled
+from aco_plugins.problems.exact import amounts, as_integers, per_unit, total
+
+
+@compiled
+class Lists(NamedTuple):
+    """Lists of integers, end to end."""
+
+    starts: Integers
+    entries: Integers
+
+    def of(self, owner: int) -> Integers:
+        return self.entries[self.starts[owner] : self.starts[owner + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class SetCover(Instance):
+    """Columns with `costs`. Row r is covered by `columns[starts[r]:starts[r + 1]]`."""
+
+    costs: Floats
+    starts: Integers
+    columns: Integers
+
+    @classmethod
+    def from_matrix(cls, covers: ArrayLike, costs: ArrayLike) -> "SetCover":
+        """From a matrix of 0 and 1 in which `covers[row, column]` says who covers whom."""
+        matrix, prices = np.asarray(covers), amounts("costs", costs)
+        if matrix.ndim != 2 or matrix.shape[1] != prices.size:
+            raise AcoError(f"covers must be a matrix with {prices.size} columns, one per cost.")
+        for row, column in np.argwhere((matrix != 0) & (matrix != 1))[:1]:
+            raise AcoError(f"covers[{row}, {column}] is {matrix[row, column]}, not 0 or 1.")
+        rows, columns = np.nonzero(matrix)
+        return cls(prices, np.searchsorted(rows, np.arange(len(matrix) + 1)), columns)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "costs", amounts("costs", self.costs))
+        object.__setattr__(self, "starts", np.array(self.starts, np.int64))
+        object.__setattr__(self, "columns", np.array(self.columns, np.int32))
+        if self.rows < 1 or (self.starts[0], self.starts[-1]) != (0, self.columns.size):
+            raise AcoError("starts must run from 0 to the number of entries, for one row or more.")
+        for row in np.flatnonzero(np.diff(self.starts) <= 0)[:1]:
+            raise AcoError(f"no column covers row {row} (counting from 0), so there is no cover.")
+        if not 0 <= self.columns.min() <= self.columns.max() < self.costs.size:
+            raise AcoError(f"columns must lie between 0 and {self.costs.size - 1}.")
+        pairs = np.sort(self._entry_rows() * self.costs.size + self.columns)
+        for pair in pairs[1:][np.diff(pairs) == 0][:1]:
+            raise AcoError("row {} lists column {} twice.".format(*divmod(pair, self.costs.size)))
+
+    @property
+    def rows(self) -> int:
+        return self.starts.size - 1
+
+    @cached_property
+    def by_row(self) -> Lists:
+        return Lists(self.starts, self.columns)
+
+    @cached_property
+    def by_column(self) -> Lists:
+        order = np.argsort(self.columns, kind="stable")
+        starts = np.searchsorted(self.columns[order], np.arange(self.costs.size + 1))
+        return Lists(starts, self._entry_rows()[order].astype(np.int32))
+
+    @cached_property
+    def whole_costs(self) -> tuple[Integers, float]:
+        return as_integers(self.costs)
+
+    @cached_property
+    def cheapness(self) -> Floats:
+        return per_unit(1.0, self.costs)
+
+    @cached_property
+    def greedy_cover(self) -> list[int]:
+        """Always the column with the most newly covered rows for its cost."""
+        gains, covered = np.diff(self.by_column.starts), np.zeros(self.rows, bool)
+        cover = []
+        while not covered.all():
+            cover.append(int(np.argmax(gains * self.cheapness)))
+            rows = self.by_column.of(cover[-1])
+            for row in rows[~covered[rows]]:
+                gains[self.by_row.of(row)] -= 1
+            covered[rows] = True
+        return cover
+
+    def greedy(self) -> float:
+        return self._cost(self.greedy_cover)
+
+    def optimum(self, seconds: float) -> Reference:
+        from scipy import optimize, sparse  # slow to import, and runs never need it
+
+        shape = (self.rows, self.costs.size)
+        matrix = sparse.csr_array((np.ones(self.columns.size), self.columns, self.starts), shape)
+        result = optimize.milp(
+            self.costs,
+            constraints=optimize.LinearConstraint(matrix, lb=1),
+            integrality=1,
+            bounds=optimize.Bounds(0, 1),
+            options={"mip_rel_gap": 0, "time_limit": seconds},
+        )
+        found = np.inf if result.x is None else self._cost(np.flatnonzero(result.x > 0.5))
+        return Reference(min(found, self.greedy()), proved=bool(result.success))
+
+    def _cost(self, cover: Integers | list[int]) -> float:
+        costs, scale = self.whole_costs
+        return total(costs, np.asarray(cover), scale)
+
+    def _entry_rows(self) -> Integers:
+        return np.repeat(np.arange(self.rows), np.diff(self.starts))

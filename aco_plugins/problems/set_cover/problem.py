@@ -1,0 +1,99 @@
+"""How an ant builds a cover."""
+
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aco_plugins.api import Buffer, Integers, Offer, Problem, Random, Space, compiled, variables
+from aco_plugins.problems.exact import total
+from aco_plugins.problems.set_cover.instance import Lists, SetCover
+from aco_plugins.problems.set_cover.sortcap import Sortcap
+
+
+class SetCoverProblem(Problem):
+    """Cover every row at least cost. Pheromone lies on columns, and η is new rows ÷ cost.
+
+    An ant stands on an uncovered row, chooses among the columns that cover it, and moves to
+    a random row that is still uncovered.
+    """
+
+    name = "set_cover"
+    maximise = False
+    instance_type = SetCover
+    generators = (Sortcap,)
+    recommended: ClassVar = {"beta": 3}
+
+    start: Literal["concentrated", "distributed"] = "distributed"
+    """The ants' first row: one random row for all, or spread evenly. It is drawn each iteration."""
+
+    def space(self, instance: SetCover) -> Space:
+        return Space(instance.cheapness, min(instance.rows, instance.costs.size))
+
+    def initial_pheromone(self, instance: SetCover) -> float:
+        return 1 / (instance.greedy() or 1.0)  # the scale of one deposit at q = 1
+
+    def state(self, instance: SetCover, ants: int) -> "Covering":
+        costs, cost_scale = instance.whole_costs
+        return Covering(
+            instance.by_row,
+            instance.by_column,
+            costs,
+            cost_scale,
+            spacing=instance.rows / ants if self.start == "distributed" else 0.0,
+            gains=np.empty(costs.size, np.int32),
+            route=np.arange(instance.rows, dtype=np.int32),
+            covered=np.empty(instance.rows, np.bool_),
+            now=variables(uncovered=0, step=0, row=0, first_row=0),
+        )
+
+
+@compiled
+class Covering(NamedTuple):
+    by_row: Lists
+    by_column: Lists
+    costs: Integers
+    cost_scale: float
+    spacing: float  # between the first rows of two ants
+    gains: Integers  # how many uncovered rows each column has
+    route: Integers  # all rows, shuffled anew for each ant
+    covered: NDArray[np.bool_]
+    now: Any
+
+    def begin(self, ant: int, solution: Buffer, rng: Random) -> None:
+        rows = self.route.size
+        if ant == 0:
+            self.now.first_row = rng.below(rows)
+        self.now.row = (self.now.first_row + int(ant * self.spacing)) % rows
+        self.now.uncovered, self.now.step = rows, 0
+        self.covered[:] = False
+        for column in range(self.gains.size):
+            self.gains[column] = self.by_column.of(column).size
+        for step in range(1, rows):
+            other = rng.below(step + 1)
+            self.route[step], self.route[other] = self.route[other], self.route[step]
+
+    def finished(self, solution: Buffer) -> bool:
+        return self.now.uncovered == 0
+
+    def offer(self, offer: Offer) -> None:
+        while self.covered[self.now.row]:
+            self.now.row = self.route[self.now.step]
+            self.now.step += 1
+        for column in self.by_row.of(self.now.row):
+            offer.add(column, float(self.gains[column]))
+
+    def take(self, column: int, solution: Buffer) -> None:
+        solution.append(column)
+        for row in self.by_column.of(column):
+            if not self.covered[row]:
+                self.covered[row] = True
+                self.now.uncovered -= 1
+                for rival in self.by_row.of(row):
+                    self.gains[rival] -= 1
+
+    def mark(self, solution: Buffer, trail: Buffer) -> None:
+        trail.extend(solution.items())
+
+    def evaluate(self, solution: Buffer) -> float:
+        return total(self.costs, solution.items(), self.cost_scale)

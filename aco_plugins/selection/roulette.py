@@ -1,0 +1,29 @@
+from typing import NamedTuple
+
+from aco_plugins.api import Offer, Random, Selection, Trails, compiled
+from aco_plugins.selection.roulette_index import IndexedWheel, indexed_wheel
+
+
+class Roulette(Selection):
+    """A candidate's chance is in proportion to τ^α·η^β."""
+
+    name = "roulette"
+
+    def state(self) -> "Wheel":
+        return Wheel()
+
+    def index(self, trails: Trails, ants: int) -> IndexedWheel:
+        return indexed_wheel(trails)
+
+
+@compiled
+class Wheel(NamedTuple):
+    def choose(self, offer: Offer, rng: Random) -> int:
+        totals = offer.running_totals()
+        mark = rng.random() * totals[-1]
+        position, span = 0, totals.size
+        while span > 1:  # a bisection without branches to mispredict
+            half = span // 2
+            position += half * (totals[position + half - 1] <= mark)
+            span -= half
+        return position

@@ -1,0 +1,78 @@
+"""How a setting is declared, and how values that people type are read."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator
+
+from aco_plugins.errors import AcoError, unknown
+
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
+
+
+class Declared(BaseModel):
+    """Named values with a type, range, default and help: the docstring under each field."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+class Settings(Declared):
+    """The settings that one owner reads: the engine, a plugin or a source of instances."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: Any) -> Any:
+        annotation = cls.model_fields[info.field_name].annotation
+        if isinstance(value, bool) and annotation is not bool:
+            raise ValueError("it is not a yes-or-no setting")
+        if isinstance(value, str) and annotation is not str:
+            return number_or_text(value.strip().lower())
+        return value
+
+
+def number_or_text(text: str) -> int | float | str:
+    """`1e4` as 10000 and `0.5` as 0.5. Anything that is not a number stays text."""
+    if not NUMBER.fullmatch(text):
+        return text
+    number = Decimal(text)
+    return int(number) if number == number.to_integral_value() else float(number)
+
+
+def from_percent(value: Any) -> Any:
+    """`10%` as 0.1. Other values pass through."""
+    if isinstance(value, str) and value.endswith("%") and NUMBER.fullmatch(value[:-1].strip()):
+        return float(Decimal(value[:-1]) / 100)
+    return value
+
+
+Fraction = Annotated[float, BeforeValidator(from_percent)]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate(model: type[Model], values: Any) -> Model:
+    """`values` as a `model`, or one message with the key at fault and what it accepts."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        faults = error.errors()
+    # A misspelt key also shows up as a missing one, and the spelling is the cause.
+    fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+    reason = fault["msg"].removeprefix("Value error, ")
+    if not fault["loc"]:
+        raise AcoError(reason if isinstance(values, Mapping) else "expected `name: value` lines.")
+    key = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
+        raise unknown("key", key, model.model_fields)
+    description = model.model_fields[key].description or ""
+    if fault["type"] == "missing":
+        raise AcoError(f"{key} is missing. {description}".strip())
+    reason = reason[0].lower() + reason[1:]
+    raise AcoError(f"{key}: {fault['input']} is not valid: {reason}. {description}".strip())

@@ -1,0 +1,36 @@
+from typing import NamedTuple
+
+from pydantic import Field
+
+from aco_plugins.api import Colony, Fraction, Trails, Update, compiled
+
+
+class AntSystem(Update):
+    """All trails evaporate, then every ant deposits in proportion to its solution's quality.
+
+    τ ← (1 - ρ)·τ + Σ Q·quality over the ants that used the component, with ρ `evaporation`,
+    Q `q`, and quality the value, or 1 ÷ cost.
+    """
+
+    name = "ant_system"
+
+    evaporation: Fraction = Field(0.1, ge=0, le=1)
+    """The share of pheromone lost in an iteration, from 0 to 1, such as 0.1 or 10%."""
+    q: float = Field(1.0, gt=0, le=1e100)
+    """Scales every deposit."""
+
+    def state(self, trails: Trails) -> "EveryAnt":
+        return EveryAnt(self.evaporation, self.q)
+
+
+@compiled
+class EveryAnt(NamedTuple):
+    evaporation: float
+    q: float
+
+    def update(self, trails: Trails, colony: Colony) -> None:
+        trails.evaporate(self.evaporation)
+        for ant in range(colony.size()):
+            amount = self.q * colony.quality(ant)
+            for component in colony.trail(ant):
+                trails.deposit(component, amount)
