@@ -9,6 +9,10 @@ class AcoError(ValueError):
     """Bad input or a misbehaving plugin. Commands print the message without a traceback."""
 
 
+class Uninformative(AcoError):
+    """Valid data from which an analysis can learn nothing."""
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> AcoError:
     """The error for a name that is not among `known`, with the nearest one or else all."""
     choices = sorted(known)

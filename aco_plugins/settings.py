@@ -1,9 +1,9 @@
 """How a setting is declared, and how values that people type are read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator
 
@@ -76,3 +76,25 @@ def validate(model: type[Model], values: Any) -> Model:
         raise AcoError(f"{key} is missing. {description}".strip())
     reason = reason[0].lower() + reason[1:]
     raise AcoError(f"{key}: {fault['input']} is not valid: {reason}. {description}".strip())
+
+
+class Kind(Declared):
+    """One of several alternatives, which a mapping picks by its key `kind`."""
+
+    kind: ClassVar[str]
+
+
+Chosen = TypeVar("Chosen", bound=Kind)
+
+
+def read_kind(kinds: Iterable[type[Chosen]], written: Any) -> Chosen:
+    """The alternative that a bare name, or a mapping with `kind`, describes."""
+    by_name = {kind.kind: kind for kind in kinds}
+    keys = written if isinstance(written, dict) else {"kind": written}
+    keys = {str(key).lower(): value for key, value in keys.items()}
+    if keys.get("kind") is None:
+        raise AcoError(f"kind is missing. Choose from: {', '.join(by_name)}.")
+    name = re.sub(r"[- ]", "_", str(keys.pop("kind")).strip().lower())
+    if name not in by_name:
+        raise unknown("kind", name, by_name)
+    return validate(by_name[name], keys)

@@ -72,9 +72,9 @@ def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type])
         yield False
         return
     with lock:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         dispatcher._cache = FunctionCache(dispatcher.py_func)
-        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+        numba.config.CACHE_DIR = usual
         yield any(folder.glob("*/*.nbc"))
 
 

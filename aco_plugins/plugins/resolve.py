@@ -55,7 +55,9 @@ def resolve(
     """Check and complete `written`. Settings that this combination does not read are left out."""
     given = {name: value for name, value in written.items() if value is not None}
     if "problem" not in given:
-        raise AcoError(f"problem is missing. Choose from: {', '.join(registry.entries['problem'])}.")
+        raise AcoError(
+            f"problem is missing. Choose from: {', '.join(registry.entries['problem'])}."
+        )
     if recommended:
         given = _with_preset(given, registry.find("problem", given["problem"]).plugin.recommended)
     if given.keys().isdisjoint(BUDGETS):
@@ -65,9 +67,9 @@ def resolve(
     plugins = [_own(registry.find(kind, given[kind]).plugin, given) for kind in KINDS]
     setup = Setup(_own(EngineSettings, given), *plugins)
     settings: dict[str, Any] = {kind: plugin.name for kind, plugin in setup.plugins().items()}
-    source = _source(setup.problem, given, folder)
+    source = find_source(type(setup.problem), given, folder)
     if source:
-        settings["instance"] = source.maker.name if source.path is None else given["instance"]  # type: ignore[union-attr]
+        settings["instance"] = getattr(source.maker, "name", given["instance"])
     for owner in (*setup, *source[:1]) if source else setup:
         if clash := settings.keys() & vars(owner).keys():
             raise AcoError(f"{type(owner).__name__} declares '{min(clash)}', which is taken.")
@@ -109,7 +111,7 @@ def _with_preset(given: dict[str, Any], preset: Mapping[str, Any]) -> dict[str, 
 
 def _own(owner: type[Settings], given: Mapping[str, Any]) -> Any:
     # The type is in the key because 1, 1.0 and True are equal, yet not equally valid.
-    own = tuple((k, given[k], type(given[k])) for k in owner.__pydantic_fields__ if k in given)
+    own: Any = tuple((k, given[k], type(given[k])) for k in owner.__pydantic_fields__ if k in given)
     for name, value, _ in own:
         if isinstance(value, list | dict):
             raise AcoError(f"{name} takes one value. To vary it, list it under `factors`.")
@@ -121,7 +123,8 @@ def _validated(owner: type[Settings], own: tuple[tuple[str, Any, type], ...]) ->
     return validate(owner, {name: value for name, value, _ in own})
 
 
-def _source(problem: Problem, given: Mapping[str, Any], folder: Path) -> Source | None:
+def find_source(problem: type[Problem], given: Mapping[str, Any], folder: Path) -> Source | None:
+    """What `instance` names. None if it is an instance already."""
     instance = given.get("instance")
     if isinstance(instance, Instance):
         if not isinstance(instance, problem.instance_type):
@@ -135,13 +138,14 @@ def _source(problem: Problem, given: Mapping[str, Any], folder: Path) -> Source 
     if instance is None:
         raise AcoError(f"instance is missing. {problem.name} takes {forms}.")
     if not problem.reader:
-        raise AcoError(f"instance: {problem.name} reads no files. It takes {forms}, not '{instance}'.")
-    path = _existing_file(folder, str(instance))
-    if path is None:
-        raise AcoError(f"instance: there is no file {folder / str(instance)}. Give {forms}.")
-    return Source(_own(problem.reader, given), path)
+        raise AcoError(
+            f"instance: {problem.name} reads no files. It takes {forms}, not '{instance}'."
+        )
+    return Source(_own(problem.reader, given), existing_file(folder, instance, forms))
 
 
-def _existing_file(folder: Path, name: str) -> Path | None:
-    path = folder / Path(name).expanduser()
-    return path if path.is_file() else None
+def existing_file(folder: Path, instance: object, forms: str = "a file") -> Path:
+    path = folder / Path(str(instance)).expanduser()
+    if not path.is_file():
+        raise AcoError(f"instance: there is no file {path}. Give {forms}.")
+    return path

@@ -1,0 +1,1 @@
+"""Carries out recipes: makes their instances, runs them and stores the results."""

@@ -1,0 +1,64 @@
+"""Estimates what runs will cost, by timing a few of them cut short."""
+
+import json
+import random
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate
+from time import monotonic
+
+from aco_plugins.engine.driver import run
+from aco_plugins.execution.program import run_program
+from aco_plugins.plugins.resolve import Source, resolve
+from aco_plugins.study.cells import Run
+from aco_plugins.study.recipes import Recipes
+
+PILOTS = 48
+SECONDS = 3.0  # for all of them, compiling aside
+SECONDS_EACH = 0.25
+
+
+def estimate_seconds(
+    runs: list[Run], recipes: Recipes, on_compile: Callable[[], None]
+) -> tuple[float, int]:
+    """The CPU seconds of `runs`, and how many were timed.
+
+    Runs are sampled in proportion to their guessed cost, and the timings correct the guess.
+    """
+    groups = defaultdict(list)
+    for each in runs:
+        groups[each.cell.recipe.code].append(each)
+    load, total, timed = cache(Source.load), 0.0, 0
+    for group in groups.values():
+        guesses = list(accumulate(each.cell.recipe.seconds for each in group))
+        sample = random.Random(0).choices(group, cum_weights=guesses, k=min(len(group), PILOTS))
+        ratios, spent = [], 0.0
+        for each in sample:
+            seconds, took = _time(each, recipes, load, on_compile)
+            ratios.append(seconds / each.cell.recipe.seconds)
+            spent += took
+            if spent > SECONDS / len(groups):
+                break
+        total += guesses[-1] * sum(ratios) / len(ratios)
+        timed += len(ratios)
+    return total, timed
+
+
+def _time(
+    each: Run, recipes: Recipes, load: Callable[[Source], object], on_compile: Callable[[], None]
+) -> tuple[float, float]:
+    """What the whole run would take, and what the pilot took."""
+    recipe = each.cell.recipe
+    settings = json.loads(recipe.settings)
+    if recipe.program:  # it cannot be cut short
+        started = monotonic()
+        run_program(recipes.programs[recipe.program][0], settings, each.seed)
+        return (monotonic() - started,) * 2
+    setup, source, _ = resolve(settings | {"seed": each.seed}, recipes.registry)
+    assert source is not None
+    allowed = setup.engine.seconds or float("inf")
+    short = setup.engine.model_copy(update={"seconds": min(allowed, SECONDS_EACH)})
+    outcome = run(setup._replace(engine=short), load(source), on_compile=on_compile)  # type: ignore[arg-type]
+    whole = outcome.seconds * setup.engine.evaluation_limit() / outcome.evaluations
+    return min(whole, allowed), outcome.seconds

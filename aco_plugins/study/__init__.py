@@ -1,0 +1,1 @@
+"""Study files, their designs, and the runs that follow from them."""

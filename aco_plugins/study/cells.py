@@ -1,0 +1,131 @@
+"""Expands a study into cells, and cells into runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from aco_plugins.errors import AcoError, located
+from aco_plugins.fingerprint import digest
+from aco_plugins.plugins.resolve import refuse_unread
+from aco_plugins.study.designs import Row
+from aco_plugins.study.factors import Factor
+from aco_plugins.study.file import MOST_RUNS, Study
+from aco_plugins.study.recipes import Recipe, Recipes
+
+SEEDS = 2**31
+
+
+@dataclass(slots=True)
+class Cell:
+    levels: tuple[Any, ...]
+    """A value for each factor, or None where this cell's runs do not depend on it."""
+    recipe: Recipe
+    copies: int = 1
+    """How often the design lists it, as it may a centre point."""
+
+
+class Run(NamedTuple):
+    cell: Cell
+    replicate: int
+    seed: int
+    key: str
+    """Equal only for runs that must give the same result."""
+    request: str
+    """Equal for runs that a study asks for in the same words, whatever the code's version."""
+
+
+class Cells(NamedTuple):
+    cells: list[Cell]
+    read: set[str]
+    """The settings that any cell reads."""
+
+
+def expand(study: Study, recipes: Recipes) -> Cells:
+    """The study's distinct cells, all validated."""
+    _refuse_too_many(study, study.design.size(study.factors) or 0)
+    with located("design"):
+        rows = study.design.rows(study.factors, study.file.seed)
+    cells: dict[tuple[Any, ...], Cell] = {}
+    first_rows: dict[tuple[Any, ...], Row] = {}
+    read: set[str] = set()
+    for row in rows:
+        recipe, values = recipes.make(_written(study, row))
+        read.update(values)
+        levels = tuple(
+            level.label if factor.named else values.get(factor.name)
+            for factor, level in zip(study.factors, row, strict=True)
+        )
+        alike = (recipe.identity, recipe.written, recipe.seed)
+        if alike not in cells:
+            cells[alike], first_rows[alike] = Cell(levels, recipe), row
+        elif list(first_rows[alike]) == list(row):
+            cells[alike].copies += 1
+        else:
+            _merge(cells[alike], levels)
+    written = set(study.settings).union(*(factor.sets for factor in study.factors))
+    refuse_unread(sorted(written), read | {"program"}, study.registry)
+    _refuse_repeats(study, list(cells.values()))
+    _refuse_too_many(study, sum(cell.copies for cell in cells.values()))
+    if "seed" in written and study.file.replicates > 1:
+        raise AcoError("a fixed `seed` makes all replicates alike. Use the top-level `seed`.")
+    return Cells(list(cells.values()), read)
+
+
+def runs_of(study: Study, cell: Cell, replicates: int, stream: str = "") -> Iterator[Run]:
+    """A cell's runs. Another `stream` gives fresh seeds."""
+    file, recipe = study.file, cell.recipe
+    origin = digest(file.seed, stream, "" if file.seeds == "common" else recipe.written)
+    request = digest(recipe.written, recipe.instance.content, file.preset, file.exclusive)
+    for replicate in range(1, replicates + 1):
+        seed = _scramble(int(origin[:8], 16) + replicate) if recipe.seed is None else recipe.seed
+        yield Run(cell, replicate, seed, _key(recipe.identity, seed), _key(request, seed))
+
+
+def _scramble(number: int) -> int:
+    """A one-to-one mix of 31 bits, so that no two replicates of a cell share a seed."""
+    number %= SEEDS
+    for odd in (0x2C1B3C6D, 0x297A2D39, 0x45D9F3B1):
+        number = (number ^ number >> 15) * odd % SEEDS
+    return number
+
+
+def _key(identity: str, seed: int) -> str:
+    # The letter keeps a spreadsheet from reading it as a number.
+    return "r" + blake2b(f"{identity} {seed}".encode(), digest_size=10).hexdigest()
+
+
+def _written(study: Study, row: Row) -> dict[str, Any]:
+    written = dict(study.settings)
+    for level in row:
+        written |= level.settings
+    return written
+
+
+def _merge(cell: Cell, levels: tuple[Any, ...]) -> None:
+    """Two points give the same runs, so the factors in which they differ do not matter there."""
+    cell.levels = tuple(a if a == b else None for a, b in zip(cell.levels, levels, strict=True))
+
+
+def _refuse_repeats(study: Study, cells: list[Cell]) -> None:
+    for at, factor in enumerate(study.factors):
+        labels = [str(level.label) for level in factor.levels]
+        distinct = {cell.levels[at] for cell in cells} - {None}
+        unset = sum(not _sets_anything(factor, level.settings) for level in factor.levels)
+        if len(set(labels)) < len(labels) or len(distinct) + unset < len(labels):
+            raise AcoError(
+                f"factors: {factor.name}: two of its levels give the same runs "
+                f"({', '.join(labels[:12])}). Remove the repeat."
+            )
+
+
+def _sets_anything(factor: Factor, settings: dict[str, Any]) -> bool:
+    return factor.named or settings[factor.name] is not None
+
+
+def _refuse_too_many(study: Study, points: int) -> None:
+    if (runs := points * study.file.replicates) > MOST_RUNS:
+        raise AcoError(
+            f"the design has {runs:,} runs, and the limit is {MOST_RUNS:,} a study. "
+            "Use fewer levels or replicates, or a fractional design."
+        )

@@ -1,0 +1,15 @@
+"""The columns of runs.csv that are results, not settings."""
+
+LEADING = ("replicate", "seed", "value", "optimum", "gap", "evaluations", "seconds")
+TRAILING = (
+    "iterations",
+    "evaluations_to_best",
+    "entropy",
+    "greedy",
+    "optimum_status",
+    "beats_optimum",
+    "idle",
+    "host",
+    "run",
+)
+RESULT_COLUMNS = frozenset((*LEADING, *TRAILING))

@@ -1,0 +1,126 @@
+"""Factors: what a study varies, as a list of values, named levels or a range."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self, get_args
+
+from pydantic import model_validator
+
+from aco_plugins.engine.settings import EngineSettings
+from aco_plugins.errors import AcoError, located
+from aco_plugins.plugins.registry import Registry
+from aco_plugins.plugins.resolve import BUDGET_COLUMNS, owners, setting_name
+from aco_plugins.settings import Declared, Fraction, validate
+from aco_plugins.study.columns import RESULT_COLUMNS
+
+
+class Level(NamedTuple):
+    label: Any
+    settings: dict[str, Any]
+
+
+class Range(Declared):
+    """A factor that may take any value between two ends."""
+
+    low: Fraction
+    """The lowest value."""
+    high: Fraction
+    """The highest value."""
+    scale: Literal["linear", "log"] = "linear"
+    """Whether points are spread evenly, or evenly in their logarithm."""
+    integer: bool | None = None
+    """Round to whole numbers. The default follows the setting's type."""
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.low >= self.high or (self.scale == "log" and self.low <= 0):
+            raise ValueError("a range needs low below high, and above 0 on a log scale.")
+        return self
+
+    def at(self, share: float) -> float:
+        """The value this far from low (0) to high (1)."""
+        if self.scale == "log":
+            value = self.low * math.exp(share * math.log(self.high / self.low))
+        else:
+            value = self.low + share * (self.high - self.low)
+        return math.floor(value + 0.5) if self.integer else float(f"{value:.10g}")
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    levels: list[Level]
+    named: bool = False
+    """Whether its levels have names of their own. Otherwise they are one setting's values."""
+    ranged: Range | None = None
+    """Set if it was written as a range. Its levels are then the two ends."""
+    integer: bool = False
+
+    @property
+    def column(self) -> str:
+        return BUDGET_COLUMNS.get(self.name, self.name)
+
+    @property
+    def sets(self) -> set[str]:
+        return {name for level in self.levels for name in level.settings}
+
+    def level(self, value: Any) -> Level:
+        return Level(value, {self.name: value})
+
+    def span(self) -> Range:
+        """The range that a design of continuous points fills."""
+        if self.ranged:
+            return self.ranged
+        if self.named or len(self.levels) != 2:
+            raise AcoError(f"give '{self.name}' as a range, such as {{low: 0.1, high: 0.9}}.")
+        ends = {"low": self.levels[0].label, "high": self.levels[1].label}
+        with located(self.name):
+            return validate(Range, ends | {"integer": self.integer})
+
+
+def read_factors(
+    written: dict[Any, Any], fixed: dict[str, Any], registry: Registry, folder: Path
+) -> list[Factor]:
+    factors: list[Factor] = []
+    for key, levels in written.items():
+        with located(f"factors: {key}"):
+            factor = _read_factor(key, levels, registry, folder)
+            if factor.column in RESULT_COLUMNS - {"seed", "optimum"} or ":" in factor.name:
+                raise AcoError("this name is that of a result, or holds a colon. Rename it.")
+            if not factor.named and factor.name in fixed:
+                raise AcoError("it is under `settings` too. Keep one.")
+            for other in factors:
+                if both := factor.sets & other.sets or {factor.name} & {other.name}:
+                    raise AcoError(f"the factor '{other.name}' sets '{min(both)}' too. Keep one.")
+        factors.append(factor)
+    return factors
+
+
+def _read_factor(key: Any, levels: Any, registry: Registry, folder: Path) -> Factor:
+    if isinstance(levels, dict) and any(isinstance(v, dict) for v in levels.values()):
+        return Factor(str(key), [_named_level(*pair) for pair in levels.items()], named=True)
+    name = setting_name(key)
+    factor = Factor(name, [], integer=_takes_integers(name, registry))
+    if isinstance(levels, dict):
+        ranged = validate(Range, {"integer": factor.integer} | levels)
+        ends = [factor.level(ranged.at(0)), factor.level(ranged.at(1))]
+        return replace(factor, levels=ends, ranged=ranged, integer=bool(ranged.integer))
+    if not isinstance(levels, list) or not levels:
+        raise AcoError("give its levels as a list, such as [1, 2].")
+    return replace(factor, levels=[factor.level(value) for value in levels])
+
+
+def _named_level(label: Any, settings: Any) -> Level:
+    if not isinstance(settings, dict | None):
+        raise AcoError(f"the level '{label}' must set something, as in {label}: {{ants: 10}}.")
+    return Level(str(label), {setting_name(k): v for k, v in (settings or {}).items()})
+
+
+def _takes_integers(name: str, registry: Registry) -> bool:
+    plugins = [e.plugin for kind in registry.entries.values() for es in kind.values() for e in es]
+    for owner in owners(EngineSettings) + [each for plugin in plugins for each in owners(plugin)]:
+        if field := owner.model_fields.get(name):
+            types = get_args(field.annotation) or (field.annotation,)
+            return int in types and float not in types
+    return False

@@ -1,0 +1,176 @@
+"""A recipe is everything about a run but its seed. Its hashes decide what can be reused."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aco_plugins.engine.plugin import Generator, Plugin, Problem
+from aco_plugins.errors import AcoError, located, unknown
+from aco_plugins.fingerprint import code_digest, digest, file_digest
+from aco_plugins.plugins.resolve import Resolved, Source, existing_file, find_source, resolve
+from aco_plugins.settings import from_percent, number_or_text
+from aco_plugins.study.file import Study
+
+ENGINE = "aco_plugins.engine.driver"
+PROGRAM_RUNNER = "aco_plugins.execution.program"
+
+
+class InstanceOrder(NamedTuple):
+    """An instance to be made once, for all the runs that use it."""
+
+    key: str
+    settings: dict[str, Any]
+    """`problem`, `instance` and what its generator or reader reads. Empty if only programs do."""
+    content: str | None
+    """The hash of its file, if it has one."""
+    components: int
+    file: str | None = None
+
+
+class Recipe(NamedTuple):
+    settings: str
+    """Every resolved setting but the seed, as JSON."""
+    instance: InstanceOrder
+    code: str
+    identity: str
+    """Hashes the resolved settings, the instance and the code."""
+    written: str
+    """Hashes only the settings that the study writes and this run reads. Seeds come from it."""
+    program: str | None
+    seed: int | None
+    """Set if the study fixes it."""
+    optimum: float | None
+    maximise: bool
+    idle: Mapping[str, str]
+    seconds: float
+    """A rough guess, for sizing jobs."""
+
+
+class Recipes:
+    """Turns settings as a study writes them into recipes."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.registry = study.registry
+        self.programs = {}
+        for name, program in study.programs.items():
+            with located(f"programs: {name}"):
+                self.programs[name] = program.anchored(study.folder)
+        self._order: Callable[..., InstanceOrder] = cache(self._new_order)
+
+    def make(self, written: Mapping[str, Any]) -> tuple[Recipe, dict[str, Any]]:
+        """The recipe, and the canonical value of every setting that it reads."""
+        optimum = written.get("optimum")
+        if optimum is not None and type(optimum) not in (int, float):
+            raise AcoError(f"optimum: {optimum} is not a number.")
+        if written.get("program") is None:
+            recommended = self.study.file.preset == "recommended"
+            resolved = resolve(written, self.registry, self.study.folder, recommended)
+            assert resolved.source is not None
+            setup, settings = resolved.setup, resolved.settings
+            order = self._order(type(setup.problem), resolved.source)
+            code = engine_code(*map(type, setup.plugins().values()))
+            maximise, seconds = setup.problem.maximise, _guess_seconds(resolved, order)
+            idle = {
+                k: v for p in setup.plugins().values() for k, v in p.idle_settings(setup).items()
+            }
+        else:
+            settings, order, code, maximise, seconds = self._for_program(written)
+            idle = {}
+        resolved_seed = settings.pop("seed")
+        seed = None if written.get("seed") is None else resolved_seed
+        settings |= order.settings
+        portable = settings | {"instance": "a file"} if order.content else settings
+        chosen = {k: portable[k] for k, v in written.items() if v is not None and k in portable}
+        recipe = Recipe(
+            settings=json.dumps(settings),
+            instance=order,
+            code=code,
+            identity=digest(portable, order.key, code, self.study.file.exclusive),
+            written=digest(chosen),
+            program=settings.get("program"),
+            seed=seed,
+            optimum=optimum,
+            maximise=maximise,
+            idle=idle or _NONE_IDLE,
+            seconds=seconds,
+        )
+        return recipe, settings | {"seed": seed, "optimum": optimum}
+
+    def _new_order(self, problem: type[Problem], source: Source) -> InstanceOrder:
+        maker, path = source
+        own = {"problem": problem.name} | vars(maker)
+        code = code_digest(type(maker).__module__, problem.instance_type.__module__)
+        if isinstance(maker, Generator):
+            key = digest(own, maker.name, code, [file_digest(file) for file in maker.data])
+            return InstanceOrder(key, own | {"instance": maker.name}, None, maker.components())
+        assert path is not None
+        content = _content(path)
+        file, key = os.path.relpath(path), digest(own, content, code)
+        return InstanceOrder(key, own | {"instance": file}, content, _guess_size(path), file)
+
+    def _for_program(
+        self, written: Mapping[str, Any]
+    ) -> tuple[dict[str, Any], InstanceOrder, str, bool, float]:
+        name, folder = str(written["program"]), self.study.folder
+        if name not in self.programs:
+            raise unknown("program", name, self.programs or ["(none is declared under `programs`)"])
+        program, code = self.programs[name]
+        settings: dict[str, Any] = {"program": name}
+        for placeholder in sorted(program.placeholders() - {"seed"}):
+            value = written.get(placeholder)
+            if value is None or isinstance(value, list | dict):
+                raise AcoError(f"the program '{name}' takes {{{placeholder}}}. Give it one value.")
+            value = from_percent(number_or_text(str(value)))
+            settings[placeholder] = value
+        settings["seed"] = written.get("seed")
+        order, maximise = InstanceOrder("", {}, None, 0), False
+        if "instance" in settings:
+            path = existing_file(folder, written["instance"])
+            settings["instance"] = os.path.relpath(path)
+            order = InstanceOrder(_content(path), {}, _content(path), 0, settings["instance"])
+        if written.get("problem") is not None:
+            problem = self.registry.find("problem", written["problem"]).plugin
+            source = find_source(problem, written, folder)
+            assert source is not None
+            order, maximise = self._order(problem, source), problem.maximise
+        maximise = maximise if program.maximise is None else program.maximise
+        code = digest(code, code_digest(PROGRAM_RUNNER))
+        return settings, order, code, maximise, min(program.time_limit, settings.get("seconds", 5))
+
+
+_NONE_IDLE: Mapping[str, str] = {}
+
+
+@cache
+def engine_code(*plugins: type[Plugin]) -> str:
+    """The hash of the engine and these plugins, with all that they import."""
+    return digest(code_digest(ENGINE), [code_digest(plugin.__module__) for plugin in plugins])
+
+
+def _content(path: Path) -> str:
+    with located(path):
+        status = path.stat()
+        return _hashed(path, status.st_ctime_ns, status.st_size)
+
+
+@cache
+def _hashed(path: Path, *_: int) -> str:
+    return file_digest(path)
+
+
+def _guess_size(path: Path) -> int:
+    return min(path.stat().st_size // 10, 1_000_000) + 1
+
+
+def _guess_seconds(resolved: Resolved, order: InstanceOrder) -> float:
+    engine = resolved.setup.engine
+    if not resolved.setup.problem.pooled:
+        per_solution = 1e-7 * order.components
+    else:
+        per_solution = 1.5e-6 + 2e-8 * order.components * (engine.sampling == "scan")
+    search = min(per_solution * engine.evaluation_limit(), engine.seconds or float("inf"))
+    return 1e-3 + 2e-8 * order.components + search
