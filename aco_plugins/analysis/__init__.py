@@ -1,0 +1,1 @@
+"""Statistics on a table of runs. It knows nothing of ants."""

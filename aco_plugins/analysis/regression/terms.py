@@ -1,0 +1,117 @@
+"""Predictors, terms and the design matrix. No formula is parsed, so any name will do."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aco_plugins.errors import AcoError
+
+Term = tuple[str, ...]
+Matrix = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A factor as a model sees it. A blank stands at the centre, where it has no effect."""
+
+    name: str
+    levels: list[Any]
+    numeric: bool
+    log: bool = False
+    """Whether it is coded by its logarithm."""
+    natural_log: bool = False
+    """Whether its natural unit is the base-10 logarithm too."""
+
+    def __post_init__(self) -> None:
+        if self.log and not (self.numeric and self.levels[0] > 0):
+            raise AcoError(f"log: {self.name} must be a number above 0 in every run.")
+
+    @property
+    def labels(self) -> list[str]:
+        """One for each of its columns."""
+        if self.numeric or len(self.levels) == 2:
+            return [self.name]
+        return [f"{self.name}[{level}]" for level in self.levels[1:]]
+
+    def columns(self, values: pd.Series, coded: bool) -> Matrix:
+        """In natural units, or coded: numbers from -1 to 1, and categories summing to 0."""
+        if self.numeric:
+            scale = np.log10 if (self.log if coded else self.natural_log) else np.positive
+            low, high = scale(np.array([self.levels[0], self.levels[-1]], float))
+            centre, numbers = (low + high) / 2, scale(values.to_numpy(float, na_value=np.nan))
+            numbers = np.nan_to_num(numbers, nan=centre)[:, None]
+            return (numbers - centre) / (high - centre) if coded else numbers
+        count = len(self.levels)
+        first = np.full(count - 1, -1.0 if coded else 0.0)
+        blank = np.full(count - 1, 0.0 if coded else 1 / count)
+        return np.vstack([first, np.eye(count - 1), blank])[
+            pd.Index(self.levels).get_indexer(values)
+        ]
+
+    def grid(self, points: int) -> list[Any]:
+        """Its categories, or values across its range: whole ones if all its levels are."""
+        if not self.numeric:
+            return self.levels
+        spaced = (np.geomspace if self.log else np.linspace)(
+            self.levels[0], self.levels[-1], points
+        )
+        whole = all(isinstance(level, int) for level in self.levels)
+        return sorted({round(value) if whole else float(f"{value:.10g}") for value in spaced})
+
+
+class Column(NamedTuple):
+    label: str
+    term: Term
+
+
+def spell(term: Term) -> str:
+    return ":".join(term) or "Intercept"
+
+
+def standard_terms(predictors: Iterable[Predictor], model: str) -> list[Term]:
+    """Main effects, then two-factor interactions, then squares where there are three levels."""
+    chosen = list(predictors)
+    terms: list[Term] = [(p.name,) for p in chosen]
+    if model != "main":
+        terms += itertools.combinations([p.name for p in chosen], 2)
+    if model == "quadratic":
+        terms += [(p.name, p.name) for p in chosen if p.numeric and len(p.levels) > 2]
+    return terms
+
+
+def hierarchical(terms: list[Term]) -> list[Term]:
+    """The terms with all that they contain, lower orders first."""
+    complete: dict[Term, Term] = {}
+    for order in range(1, max(map(len, terms), default=0) + 1):
+        for term in sorted(terms, key=lambda term: len(term) != order):
+            for part in itertools.combinations(term, order):
+                complete.setdefault(tuple(sorted(part)), part)
+    return list(complete.values())
+
+
+def columns_of(terms: list[Term], predictors: Mapping[str, Predictor]) -> list[Column]:
+    return [
+        Column(spell(labels), term)
+        for term in [(), *terms]
+        for labels in itertools.product(*(predictors[name].labels for name in term))
+    ]
+
+
+def design_matrix(
+    points: pd.DataFrame, terms: list[Term], predictors: Mapping[str, Predictor], coded: bool
+) -> Matrix:
+    """One column for each of `columns_of`."""
+    used = {name for term in terms for name in term}
+    own = {name: predictors[name].columns(points[name], coded) for name in used}
+    blocks = []
+    for term in [(), *terms]:
+        block = np.ones((len(points), 1))
+        for name in term:
+            block = (block[:, :, None] * own[name][:, None, :]).reshape(len(points), -1)
+        blocks.append(block)
+    return np.hstack(blocks)

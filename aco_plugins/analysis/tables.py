@@ -1,0 +1,136 @@
+"""Reads a table as people save it: any separator, decimal commas, a title, empty rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+from zipfile import BadZipFile
+
+import pandas as pd
+
+from aco_plugins.errors import AcoError, located
+
+SEPARATORS = ",;\t|"
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", "-", "."})
+SAMPLE_LINES = 200
+DIGITS = (
+    r"[+-]?(?:\d+(?:{point}\d*)?|{point}\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{point}\d*)?)"
+    r"(?:[eE][+-]?\d+)?"
+)
+NUMBER = {
+    ".": DIGITS.format(point=r"\.", group="[, ']"),
+    ",": DIGITS.format(point=",", group="[. ']"),
+}
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """The table in a text, Excel or Parquet file, with numbers as numbers."""
+    with located(path):
+        if path.suffix.lower() == ".parquet":
+            return pd.read_parquet(path)
+        rows = (
+            _sheet(path) if path.suffix.lower() == ".xlsx" else _split(path.read_text("utf-8-sig"))
+        )
+        text = _under_header(rows)
+        mark = _decimal_mark(text)
+        return pd.DataFrame({name: _typed(text[name], mark) for name in text}).reset_index(
+            drop=True
+        )
+
+
+def _sheet(path: Path) -> list[list[str]]:
+    try:
+        return pd.read_excel(path, header=None, dtype=str, na_filter=False).to_numpy().tolist()
+    except (ValueError, KeyError, BadZipFile) as error:
+        raise AcoError(f"this is not an Excel workbook: {error}") from None
+
+
+def _split(text: str) -> list[list[str]]:
+    """Rows of fields, by the separator that splits the most lines into equally many."""
+    lines = [line for line in text[:200_000].splitlines() if line.strip()][:SAMPLE_LINES]
+
+    def regularity(separator: str) -> tuple[int, bool]:
+        widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        # Decimal commas split rows evenly too, but not the header, so a tie goes against them.
+        return max((n for width, n in widths.items() if width > 1), default=0), separator != ","
+
+    try:
+        separator = max(SEPARATORS, key=regularity)
+        if 2 * regularity(separator)[0] < len(lines):
+            separator, text = " ", re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text).replace("\t", " ")
+        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise AcoError(f"this is not a table: {error}.") from None
+
+
+def _under_header(rows: list[list[str]]) -> pd.DataFrame:
+    """The rows below the header, which is the first row that is about as full as the data."""
+    filled = {
+        at: n for at, row in enumerate(rows) if (n := sum(map(bool, row))) and row[0][:2] != "# "
+    }
+    if len(filled) < 2:
+        raise AcoError("there is no table here: it needs a header and a row of data.")
+    usual = Counter(filled.values()).most_common(1)[0][0]
+    top = next(at for at, count in filled.items() if count >= max(usual - 1, min(usual, 2)))
+    header = [name.strip() for name in rows[top]]
+    body = {at + 1: rows[at] for at in filled if at > top and rows[at] != rows[top]}
+    if not body or all(re.fullmatch(NUMBER["."], name) for name in header if name):
+        raise AcoError(f"line {top + 1} should name the columns, with the data below it.")
+    needed = max(at for at, name in enumerate(header) if name) + 1
+    for line, row in body.items():
+        if len(row) < needed or any(row[len(header) :]):
+            raise AcoError(f"line {line} has {len(row)} fields, but the header has {needed}.")
+    named = [name for name in header if name]
+    if len(set(named)) < len(named):
+        raise AcoError(f"two columns are called '{max(named, key=named.count)}'. Rename one.")
+    frame = pd.DataFrame([row[:needed] for row in body.values()], body.keys(), header[:needed], str)
+    frame = frame[named].apply(lambda column: column.str.strip())
+    return frame.mask(frame.apply(lambda column: column.str.lower().isin(MISSING)))
+
+
+def _decimal_mark(text: pd.DataFrame) -> str:
+    """The mark that the table's numbers use, going by those that can be read only one way."""
+    only: dict[str, str] = {}
+    doubtful = None
+    for name in text:
+        cells = _bare(text[name].dropna().drop_duplicates())
+        point, comma = (cells.str.fullmatch(NUMBER[mark]) for mark in ".,")
+        if not (point | comma).all():
+            continue
+        for mark, found in ((".", cells[point & ~comma]), (",", cells[comma & ~point])):
+            if len(found):
+                only.setdefault(mark, f"'{found.iloc[0]}' in line {found.index[0]}")
+        for line, cell in cells[point & comma & cells.str.contains(",")].head(1).items():
+            doubtful = f"'{cell}' in line {line}"
+    if len(only) == 2:
+        raise AcoError(
+            f"{only['.']} has a decimal point, but {only[',']} a decimal comma. Use one."
+        )
+    if doubtful and not only:
+        raise AcoError(
+            f"the comma of {doubtful} could mark decimals or thousands. Write it without."
+        )
+    return next(iter(only), ".")
+
+
+def _bare(cells: pd.Series) -> pd.Series:
+    plain = cells.str.replace("\u2212", "-").str.replace("[\u00a0\u202f]", " ", regex=True)
+    return plain.str.removesuffix("%").str.strip()
+
+
+def _typed(cells: pd.Series, mark: str) -> pd.Series:
+    """A column as numbers if all of it is, and otherwise as text in one spelling per level."""
+    distinct = cells.dropna().drop_duplicates()
+    bare, percent = _bare(distinct), distinct.str.endswith("%")
+    if not bare.str.fullmatch(NUMBER[mark]).all() or 0 < percent.sum() < len(percent):
+        words = distinct.str.replace(r"^'(?=[-=+@])", "", regex=True)  # as our own CSV guards them
+        spelling = words.groupby(words.str.casefold()).transform("first")
+        return cells.map(dict(zip(distinct, spelling, strict=True)))
+    digits = bare.str.replace(f"[{',' if mark == '.' else '.'} ']", "", regex=True).str.replace(
+        ",", "."
+    )
+    numbers = digits.astype(float) / (100 if percent.any() else 1)
+    column = cells.map(dict(zip(distinct, numbers, strict=True))).astype(float)
+    whole = column.notna().all() and (column == column.round()).all() and column.abs().max() < 2**53
+    return column.astype(int) if whole else column

@@ -1,0 +1,1 @@
+"""Figures ready for a paper, from kinds that any study can declare."""

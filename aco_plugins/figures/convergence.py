@@ -1,0 +1,49 @@
+"""The best so far against evaluations."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from aco_plugins.analysis.data import Data, select
+from aco_plugins.analysis.intervals import mean_intervals, unit_means
+from aco_plugins.errors import AcoError
+from aco_plugins.figures.curves import XAxis, draw_curves
+from aco_plugins.figures.panels import scope
+from aco_plugins.figures.specs import Convergence
+from aco_plugins.figures.style import Drawn
+
+CHECKPOINTS = 40
+
+
+def draw(spec: Convergence, data: Data) -> Drawn:
+    data, response, cautions = select(data, spec)
+    data = traced(data, response, cautions)
+    unit = data.column(spec.across) if spec.across else None
+
+    def summarise(runs: pd.DataFrame, column: str) -> pd.DataFrame:
+        # A curve ends with its shortest run, so that every point averages the same runs.
+        end = (runs["evaluations"].min if column == response else runs["evaluations"].max)()
+        times = np.unique(np.geomspace(1, end, CHECKPOINTS).round())
+        if column != response:
+            return pd.DataFrame({"mean": runs[column].mean()}, times)
+        own, units = replace(data, runs=runs), runs[[unit or "replicate"]]
+        moments = [units.assign(time=time, best=own.best_after(response, time)) for time in times]
+        return mean_intervals(
+            unit_means(pd.concat(moments), "best", ["time"], unit), "best", ["time"]
+        )
+
+    axis = XAxis("evaluations", log=True)
+    figure = draw_curves(spec, data, response, summarise, axis, f"mean best {response} so far")
+    caption = f"Mean best {response} so far{scope(spec, data, [])}, with 95% bands."
+    return Drawn(figure, caption, cautions)
+
+
+def traced(data: Data, response: str, cautions: list[str]) -> Data:
+    """The runs that have a trace: external programs leave none."""
+    has_trace = np.isfinite(data.best_after(response, np.inf))
+    if not has_trace.any():
+        raise AcoError("none of these runs has a trace.")
+    if not has_trace.all():
+        cautions.append(f"{(~has_trace).sum():,} runs of external programs have no trace to show.")
+    return replace(data, runs=data.runs[has_trace])

@@ -1,0 +1,49 @@
+"""What a study may declare under `figures`. Light to import: the planner checks these."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from aco_plugins.analysis.specs import Name, Names, Output
+
+
+class Plot(Output):
+    """What every figure takes."""
+
+    column_keys: ClassVar[tuple[str, ...]] = ("by", "panels")
+
+    by: Names = Field(default_factory=list)
+    """One curve for each level of these factors. Other factors are averaged over."""
+    panels: Name | None = None
+    """One panel for each level of this factor."""
+
+
+class Curves(Plot):
+    """What the figures of a mean response take."""
+
+    scale: Literal["linear", "log"] | None = None
+    """The response's axis. The default is log where the means span two decades."""
+    across: Name | None = None
+    """The units over which intervals are taken. The default is the replicates."""
+
+
+class Means(Curves):
+    """The mean response against a factor, with 95% intervals."""
+
+    kind = "means"
+    module = "aco_plugins.figures.means"
+    column_keys = ("by", "panels", "across", "x")
+
+    x: Name
+    """The factor along the horizontal axis."""
+
+
+class Convergence(Curves):
+    """The mean best value or gap so far against evaluations, with 95% bands."""
+
+    kind = "convergence"
+    module = "aco_plugins.figures.convergence"
+    column_keys = ("by", "panels", "across")
+
+
+FIGURES: list[type[Plot]] = [Means, Convergence]
