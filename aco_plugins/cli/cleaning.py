@@ -1,0 +1,29 @@
+"""`aco clean`."""
+
+import typer
+
+from aco_plugins.errors import AcoError
+from aco_plugins.store.cleaning import delete, survey
+from aco_plugins.store.layout import STORE
+from aco_plugins.store.lock import claim_results
+
+MOST_SHOWN = 20
+
+
+def clean_store(yes: bool) -> None:
+    if not STORE.is_dir():
+        raise AcoError(f"there is no {STORE} here. Run it in the folder that holds results/.")
+    with claim_results():
+        unused = survey()
+        if not (unused.runs or unused.files):
+            print("Every stored run is in use. Nothing to delete.")
+            return
+        print(f"{unused.runs.total():,} stored runs are used by no study's results:")
+        for what, count in unused.runs.most_common(MOST_SHOWN):
+            print(f"{count:>10,}  {what}")
+        if len(unused.runs) > MOST_SHOWN:
+            print(f"{'':>10}  and {len(unused.runs) - MOST_SHOWN:,} more kinds")
+        print(f"With them go {len(unused.files):,} unused instances and damaged or partial files.")
+        if yes or typer.confirm("Delete them?"):
+            delete(unused)
+            print("Deleted.")

@@ -1,0 +1,31 @@
+"""`aco plugins`."""
+
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+from aco_plugins.plugins.catalogue import catalogue
+from aco_plugins.plugins.registry import load_registry, plugin_files
+
+
+def print_plugins(files: list[Path]) -> None:
+    registry = load_registry(*plugin_files(files))
+    console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 140)
+    for owner in catalogue(registry):
+        indent = 4 * owner.nested
+        origin = f"  ({owner.origin})" * bool(owner.origin)
+        console.print(Padding.indent(owner.heading + origin, indent), style="bold")
+        console.print(Padding.indent(owner.help, indent + 2))
+        if owner.settings:
+            table = Table.grid(padding=(0, 2))
+            for width in (18, 12, 26, None):
+                table.add_column(min_width=width, max_width=width)
+            for setting in owner.settings:
+                table.add_row(setting.name, setting.default, setting.accepts, setting.help)
+            console.print(Padding.indent(table, indent + 2))
+        console.print()
+    for failure in registry.failures:
+        print(failure, file=sys.stderr)

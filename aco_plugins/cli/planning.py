@@ -1,0 +1,61 @@
+"""`aco plan`."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+from aco_plugins.cli.solving import say_compiling
+from aco_plugins.errors import located
+from aco_plugins.execution.pilot import estimate_seconds
+from aco_plugins.files import inert
+from aco_plugins.plugins.resolve import BUDGET_COLUMNS
+from aco_plugins.store.shards import stored
+from aco_plugins.study.file import read_study
+from aco_plugins.workflow.checked import check
+
+
+def print_plan(path: Path, pilot: bool) -> None:
+    checked = check(read_study(path))
+    study, have = checked.study, stored()
+    runs = list(checked.runs())
+    missing = [run for run in runs if run.key not in have]
+    lines = {
+        "study": f"{study.name} is valid",
+        "design": study.design.kind,
+        "factors": ", ".join(f"{k} ({len(v)})" for k, v in checked.shape.levels.items()) or "none",
+        "cells": len(checked.cells),
+        "runs": f"{len(runs)} ({study.file.replicates} replicates)",
+        "stored": len(runs) - len(missing),
+        "to run": len(missing),
+        "outputs": ", ".join([*checked.analyses, *checked.figures]),
+    }
+    for label, text in lines.items():
+        print(f"{label:<9}{text}", flush=True)
+    if missing and pilot:
+        with located(path):
+            seconds, timed = estimate_seconds(missing, checked.recipes, say_compiling)
+        print(f"{'cost':<9}about {_duration(seconds)} of CPU time, from a pilot of {timed} runs")
+
+
+def print_cells(path: Path) -> None:
+    checked = check(read_study(path))
+    rows = []
+    for cell in checked.cells:
+        settings = {
+            BUDGET_COLUMNS.get(k, k): v for k, v in json.loads(cell.recipe.settings).items()
+        }
+        levels = dict(zip(checked.shape.levels, cell.levels, strict=True))
+        rows.append(
+            levels | {"runs": cell.copies * checked.study.file.replicates} | settings | levels
+        )
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    table = [header, *([row.get(name) for name in header] for row in rows)]
+    csv.writer(sys.stdout, lineterminator="\n").writerows([map(inert, row) for row in table])
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.2g} seconds" if seconds < 100 else f"{seconds:.0f} seconds"

@@ -1,0 +1,112 @@
+"""A study that has passed every check that can be made before anything runs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from aco_plugins.analysis.specs import ANALYSES, Analysis, Output, find_column, same_level
+from aco_plugins.errors import AcoError, located, unknown
+from aco_plugins.figures.specs import FIGURES, Plot
+from aco_plugins.plugins.resolve import BUDGET_COLUMNS
+from aco_plugins.settings import read_kind
+from aco_plugins.study.cells import Cell, Run, expand, runs_of
+from aco_plugins.study.columns import RESULT_COLUMNS
+from aco_plugins.study.file import Study
+from aco_plugins.study.recipes import Recipes
+from aco_plugins.workflow.defaults import Shape, default_analyses, default_figures
+
+Spec = TypeVar("Spec", bound=Output)
+FILE_NAME = re.compile(r"\w[\w .-]{0,79}")
+
+
+@dataclass(frozen=True)
+class Checked:
+    study: Study
+    recipes: Recipes
+    cells: list[Cell]
+    shape: Shape
+    analyses: dict[str, Analysis]
+    figures: dict[str, Plot]
+
+    def runs(self) -> Iterator[Run]:
+        for cell in self.cells:
+            yield from runs_of(self.study, cell, cell.copies * self.study.file.replicates)
+
+
+def check(study: Study) -> Checked:
+    with located(study.path):
+        recipes = Recipes(study)
+        cells, read = expand(study, recipes)
+        shape = _shape(study, cells)
+        columns = {*shape.levels, *read, *RESULT_COLUMNS, *BUDGET_COLUMNS.values()}
+        file = study.file
+        analyses = default_analyses(shape) if file.analyses is None else file.analyses
+        figures = default_figures(shape) if file.figures is None else file.figures
+        return Checked(
+            study,
+            recipes,
+            cells,
+            shape,
+            _read("analyses", analyses, ANALYSES, study, shape, columns),
+            _read("figures", figures, FIGURES, study, shape, columns),
+        )
+
+
+def _shape(study: Study, cells: list[Cell]) -> Shape:
+    levels = {
+        factor.column: [
+            x for x in dict.fromkeys(cell.levels[at] for cell in cells) if x is not None
+        ]
+        for at, factor in enumerate(study.factors)
+    }
+    of_instances = {"optimum", "instance"}.union(*(c.recipe.instance.settings for c in cells))
+    directions = {cell.recipe.maximise for cell in cells}
+    return Shape(
+        levels=levels,
+        instance_factors=[f.column for f in study.factors if f.sets & of_instances],
+        maximise=directions.pop() if len(directions) == 1 else None,
+        paired=study.file.seeds == "common",
+        model=study.design.fits,
+        traced=any(cell.recipe.program is None for cell in cells),
+    )
+
+
+def _read(
+    key: str,
+    written: dict[str, Any],
+    kinds: Sequence[type[Spec]],
+    study: Study,
+    shape: Shape,
+    columns: set[str],
+) -> dict[str, Spec]:
+    specs = {}
+    for name, keys in written.items():
+        with located(f"{key}: {name}"):
+            if not FILE_NAME.fullmatch(name):
+                raise AcoError(
+                    "its files take this name, so use letters, digits, spaces, _ . and -."
+                )
+            spec = read_kind(kinds, {"kind": name} | (keys or {}) if _unkinded(keys) else keys)
+            for column in spec.columns():
+                find_column(column, columns)
+            _check_levels(spec, shape)
+            if published := getattr(spec, "published", None):
+                if not (study.folder / published).is_file():
+                    raise AcoError(f"published: there is no file {study.folder / published}.")
+                spec = spec.model_copy(update={"published": str(study.folder / published)})
+        specs[name] = spec
+    return specs
+
+
+def _unkinded(keys: Any) -> bool:
+    """Without a `kind`, the name says it."""
+    return keys is None or (isinstance(keys, dict) and "kind" not in map(str.lower, map(str, keys)))
+
+
+def _check_levels(spec: Output, shape: Shape) -> None:
+    by_name = {name.lower(): levels for name, levels in shape.levels.items()}
+    for name, typed in spec.named_levels():
+        levels = by_name.get(name.lower()) or by_name.get(f"max_{name.lower()}")
+        if levels and not any(same_level(level, typed) for level in levels):
+            raise unknown(f"level of {name}", typed, map(str, levels[:50]))

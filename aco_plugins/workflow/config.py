@@ -1,0 +1,39 @@
+"""The workflow's own configuration: which studies to run, and how."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from aco_plugins.errors import AcoError
+from aco_plugins.settings import Declared
+from aco_plugins.store.layout import STORE
+from aco_plugins.study.file import Study, read_study
+
+
+class Config(Declared):
+    studies: list[str | dict[str, Any]] = Field(min_length=1)
+    """Study files. An entry such as {file: my.yaml, replicates: 50} replaces keys of the file."""
+    keep_old_runs: bool = False
+    """Use stored runs that older code made, and do not run them again."""
+
+    @field_validator("studies", mode="before")
+    @classmethod
+    def _one_or_many(cls, studies: Any) -> Any:
+        if isinstance(studies, str) and not Path(studies).exists():
+            return [name.strip() for name in studies.split(",")]
+        return studies if isinstance(studies, list) else [studies]
+
+    def read_studies(self) -> list[Study]:
+        studies: dict[str, Study] = {}
+        for entry in self.studies:
+            keys = {"file": entry} if isinstance(entry, str) else dict(entry)
+            if "file" not in keys:
+                raise AcoError(f"studies: {entry} needs a `file`.")
+            study = read_study(Path(keys.pop("file")).expanduser(), keys)
+            if study.name in (STORE.name, "index.html") or {"{", "}"} & set(study.name):
+                raise AcoError(f"{study.path}: this name cannot be a results folder. Rename it.")
+            if other := studies.get(study.name.lower()):
+                raise AcoError(f"{other.path} and {study.path} would share results. Rename one.")
+            studies[study.name.lower()] = study
+        return list(studies.values())

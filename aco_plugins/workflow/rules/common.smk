@@ -1,0 +1,31 @@
+import re
+import sys
+
+from aco_plugins.workflow.plan import minutes
+
+# Bare `python` is the wrong one when the virtual environment is not active.
+STEP = "{sys.executable:q} -m aco_plugins.workflow.steps {params.job:q} > {log:q} 2>&1"
+
+
+def job_file(wildcards):
+    return str(plan.jobs[wildcards.job].file)
+
+
+def rule_name(job):
+    """Rules that write a file under a fixed name exist once for each study."""
+    return f"{job.step}_{re.sub(r'[^A-Za-z0-9]', '_', job.study)}" + (
+        "" if re.fullmatch(r"[A-Za-z0-9-]+", job.study) else f"_{job.name[1:7]}"
+    )
+
+
+wildcard_constraints:
+    study="[^/]+",
+    job="[^/]+",
+
+
+onstart:
+    plan.publish()
+
+
+onsuccess:
+    print("The reports are linked from results/index.html", file=sys.stderr)

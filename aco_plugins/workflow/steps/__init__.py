@@ -1,0 +1,1 @@
+"""What each rule runs: `python -m aco_plugins.workflow.steps JOB_FILE`."""
