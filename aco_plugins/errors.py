@@ -9,6 +9,10 @@ class AcoError(ValueError):
     """Bad input or a misbehaving plugin. Commands print the message without a traceback."""
 
 
+class Declined(AcoError):
+    """A plugin cannot work in this combination."""
+
+
 class Uninformative(AcoError):
     """Valid data from which an analysis can learn nothing."""
 

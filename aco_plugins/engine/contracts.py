@@ -32,7 +32,7 @@ class Construction(Protocol):
     def finished(self, solution: Buffer) -> bool:
         """Whether the solution is complete."""
 
-    def offer(self, offer: Offer) -> None:
+    def offer(self, offer: Offer, solution: Buffer) -> None:
         """Add the next step's candidates. A pooled problem is never asked."""
 
     def take(self, component: int, solution: Buffer) -> None:
@@ -58,7 +58,7 @@ class Picker(Protocol):
     def begin(self) -> None:
         """Put back whatever the last ant drew."""
 
-    def pick(self, problem: Construction, rng: Random) -> int:
+    def pick(self, problem: Construction, solution: Buffer, rng: Random) -> int:
         """The next component. One from the pool stays out until `begin`."""
 
     def refresh(self, trails: Trails) -> None:

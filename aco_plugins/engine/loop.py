@@ -24,7 +24,7 @@ def advance(
         picker.begin()
         problem.begin(colony.now.ant, solution, rng)
         while not problem.finished(solution):
-            problem.take(picker.pick(problem, rng), solution)
+            problem.take(picker.pick(problem, solution, rng), solution)
         search.improve(solution, rng)
         problem.mark(solution, colony.marks)
         colony.record(solution, problem.evaluate(solution))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from aco_plugins.engine.buffer import Buffer
 from aco_plugins.engine.contracts import Construction, Rule
 from aco_plugins.engine.kernels import Fault, compiled, kernel
 from aco_plugins.engine.offer import Offer
@@ -19,9 +20,9 @@ class FromList(NamedTuple):
     def begin(self) -> None:
         pass
 
-    def pick(self, problem: Construction, rng: Random) -> int:
+    def pick(self, problem: Construction, solution: Buffer, rng: Random) -> int:
         self.offer.now.length = 0
-        problem.offer(self.offer)
+        problem.offer(self.offer, solution)
         return self.offer.components[_choose(self.rule, self.offer, rng)]
 
     def refresh(self, trails: Trails) -> None:
@@ -38,7 +39,7 @@ class FromPool(NamedTuple):
     def begin(self) -> None:
         self.offer.now.length = self.offer.components.size
 
-    def pick(self, problem: Construction, rng: Random) -> int:
+    def pick(self, problem: Construction, solution: Buffer, rng: Random) -> int:
         pool, chosen = self.offer.components, _choose(self.rule, self.offer, rng)
         last = self.offer.size() - 1
         pool[chosen], pool[last] = pool[last], pool[chosen]

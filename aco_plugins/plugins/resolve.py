@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aco_plugins.engine.plugin import Generator, Instance, Problem, Reader, Setup
 from aco_plugins.engine.settings import BUDGETS, DEFAULT_EVALUATIONS, EngineSettings
-from aco_plugins.errors import AcoError, located, unknown
+from aco_plugins.errors import AcoError, Declined, located, unknown
 from aco_plugins.plugins.registry import KINDS, Registry
 from aco_plugins.settings import Settings, validate
 
@@ -76,7 +76,7 @@ def resolve(
         settings |= vars(owner)
     for kind, plugin in setup.plugins().items():
         if reason := plugin.declines(setup):
-            raise AcoError(f"the {kind} '{plugin.name}' declines this combination: {reason}.")
+            raise Declined(f"the {kind} '{plugin.name}' declines this combination: {reason}.")
     return Resolved(setup, source, settings)
 
 

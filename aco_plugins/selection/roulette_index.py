@@ -58,7 +58,7 @@ class IndexedWheel(NamedTuple):
             self._survey()
         now.mass, now.batched = now.full_mass, 1
 
-    def pick(self, problem: Construction, rng: Random) -> int:
+    def pick(self, problem: Construction, solution: Buffer, rng: Random) -> int:
         now = self.now
         if now.batched and now.mass > BATCHED_UNTIL * now.full_mass:
             component, group = self._from_batch(rng)

@@ -90,7 +90,7 @@ class Ranking(NamedTuple):
         self.drawn.clear()
         self.now.first_word = 0
 
-    def pick(self, problem: Construction, rng: Random) -> int:
+    def pick(self, problem: Construction, solution: Buffer, rng: Random) -> int:
         left = self.place.size - self.drawn.size()
         if left == 0:
             raise Fault("problem", "offered no candidate for an unfinished solution")

@@ -33,9 +33,9 @@ def analyse(spec: Regression, data: Data) -> Findings:
     found.cautions = [*model.cautions, *checks.cautions(model, anova)]
     _add_coded(found, model, anova)
     _add_best(found, model, best)
-    if spec.predict:
-        _add_predictions(found, model, named_points(model, spec.predict))
     final = _add_natural(found, model, spec)
+    if spec.predict:
+        _add_predictions(found, model, final, named_points(model, spec.predict))
     if spec.published:
         found.tables["published"], sentence = beside_published(model, Path(spec.published))
         found.sentences.append(sentence)
@@ -132,12 +132,15 @@ def _add_best(found: Findings, model: Modelled, best: pd.DataFrame) -> None:
             )
 
 
-def _add_predictions(found: Findings, model: Modelled, points: pd.DataFrame) -> None:
+def _add_predictions(found: Findings, model: Modelled, natural: Fit, points: pd.DataFrame) -> None:
     outside = extrapolated(model, points)
     given = points.dropna(axis=1, how="all").infer_objects().reset_index(names="point")
+    classical = model.transform.back(natural.matrix(points) @ natural.result.params)
+    predicted = model.predict(points).assign(predicted_natural=classical, extrapolated=outside)
     found.tables["predictions"] = Table(
-        pd.concat([given, model.predict(points).assign(extrapolated=outside)], axis=1),
-        f"The predicted {model.response} at named points, with 95% intervals.",
+        pd.concat([given, predicted], axis=1),
+        f"The predicted {model.response} at named points, with 95% intervals. predicted_natural is "
+        "from the model in natural units instead.",
     )
     found.cautions += [
         f"The prediction at '{label}' is an extrapolation: it leaves the design's range in {names}."

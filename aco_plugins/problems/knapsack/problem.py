@@ -63,7 +63,7 @@ class Packing(NamedTuple):
             return True
         return self.complete and self._lightest_weight() > self.now.room
 
-    def offer(self, offer: Offer) -> None:
+    def offer(self, offer: Offer, solution: Buffer) -> None:
         pass
 
     def take(self, item: int, solution: Buffer) -> None:

@@ -76,7 +76,7 @@ class Covering(NamedTuple):
     def finished(self, solution: Buffer) -> bool:
         return self.now.uncovered == 0
 
-    def offer(self, offer: Offer) -> None:
+    def offer(self, offer: Offer, solution: Buffer) -> None:
         while self.covered[self.now.row]:
             self.now.row = self.route[self.now.step]
             self.now.step += 1

@@ -1,0 +1,36 @@
+from typing import NamedTuple
+
+from pydantic import Field
+
+from aco_plugins.api import Fraction, Offer, Random, Selection, compiled
+
+
+class EpsilonGreedy(Selection):
+    """The highest τ^α·η^β, except that now and then any candidate will do."""
+
+    name = "epsilon_greedy"
+
+    epsilon: Fraction = Field(0.1, ge=0, le=1)
+    """The chance of a step at random."""
+
+    def state(self) -> "MostlyBest":
+        return MostlyBest(self.epsilon)
+
+
+@compiled
+class MostlyBest(NamedTuple):
+    epsilon: float
+
+    def choose(self, offer: Offer, rng: Random) -> int:
+        if rng.random() < self.epsilon:
+            return rng.below(offer.size())
+        winner, best, ties = 0, offer.score(0), 1
+        for position in range(1, offer.size()):
+            score = offer.score(position)
+            if score > best:
+                winner, best, ties = position, score, 1
+            elif score == best:
+                ties += 1
+                if rng.below(ties) == 0:  # so each of the equals is as likely
+                    winner = position
+        return winner

@@ -1,0 +1,65 @@
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from aco_extras.qaplib import Assignment, Qaplib
+from aco_plugins.api import Buffer, Floats, Integers, Offer, Problem, Random, Space, compiled
+
+
+class QuadraticAssignment(Problem):
+    """Give each facility a location, at the least sum of flow × distance.
+
+    Pheromone lies on pairs: component f·n + l is facility f at location l.
+    """
+
+    name = "qap"
+    maximise = False
+    instance_type = Assignment
+    reader = Qaplib
+    recommended: ClassVar = {"selection": "epsilon_greedy", "evaluations": 200_000}
+
+    def space(self, instance: Assignment) -> Space:
+        n = len(instance.flows)
+        return Space(heuristic=np.ones(n * n), longest=n)
+
+    def initial_pheromone(self, instance: Assignment) -> float:
+        return 1 / max(instance.flows.sum() * instance.distances.mean(), 1)  # one deposit
+
+    def state(self, instance: Assignment, ants: int) -> "Placing":
+        return Placing(instance.flows, instance.distances, np.empty(len(instance.flows), np.int8))
+
+
+@compiled
+class Placing(NamedTuple):
+    """The solution lists the location of each facility."""
+
+    flows: Floats
+    distances: Floats
+    vacant: Integers
+
+    def begin(self, ant: int, solution: Buffer, rng: Random) -> None:
+        self.vacant[:] = 1
+
+    def finished(self, solution: Buffer) -> bool:
+        return solution.size() == self.vacant.size
+
+    def offer(self, offer: Offer, solution: Buffer) -> None:
+        for location in range(self.vacant.size):
+            if self.vacant[location]:
+                offer.add(solution.size() * self.vacant.size + location)
+
+    def take(self, component: int, solution: Buffer) -> None:
+        location = component % self.vacant.size
+        self.vacant[location] = 0
+        solution.append(location)
+
+    def mark(self, solution: Buffer, trail: Buffer) -> None:
+        for facility, location in enumerate(solution.items()):
+            trail.append(facility * self.vacant.size + location)
+
+    def evaluate(self, solution: Buffer) -> float:
+        locations, cost = solution.items(), 0.0
+        for one in range(locations.size):
+            for other in range(locations.size):
+                cost += self.flows[one, other] * self.distances[locations[one], locations[other]]
+        return cost

@@ -1,0 +1,100 @@
+"""Four ways in which numba runs the wrong code, and what a plugin's author is told."""
+
+import json
+import os
+import re
+
+import pytest
+
+from aco_plugins import AcoError, solve
+from helpers import aco, write
+
+RULE = """
+from typing import NamedTuple
+import numpy as np
+from aco_plugins.api import Selection, compiled, hookimpl
+{imports}
+
+class Rule(Selection):
+    "A rule."
+    name = "{name}"
+    def state(self):
+        return State(0)
+
+@compiled{options}
+class State(NamedTuple):
+    {field}: int
+    def choose(self, offer, rng):
+        return {choice}
+    {more}
+
+@hookimpl
+def aco_selections():
+    return [Rule]
+"""
+ONE_PICK = {"items": 5, "capacity": 10**6, "evaluations": 1, "local_search": "none"}
+
+
+def rule(folder, name, choice, imports="", field="unused", more="", options=""):
+    return write(folder / f"{name}.py", RULE.format(**locals()))
+
+
+def first_pick(file):
+    settings = ONE_PICK | {"update": "ant_system", "selection": file.stem}
+    return solve("knapsack", "random", plugins=[file], **settings).solution[0]
+
+
+def first_pick_anew(file, cache):
+    """In a new process: the first item that the rule chooses, and whether it compiled."""
+    pairs = [f"{k}={v}" for k, v in ONE_PICK.items()]
+    command = ["solve", "knapsack", "random", f"selection={file.stem}", *pairs, "--json"]
+    done = aco(*command, "--plugin", file, env={"NUMBA_CACHE_DIR": cache})
+    return json.loads(done.stdout)["solution"][0], "Compiling" in done.stderr
+
+
+def test_the_cache_follows_edits_and_outlives_a_removed_plugin(tmp_path):
+    cache = tmp_path / "cache"
+    helper = write(tmp_path / "helper.py", "PLACE = 1\n")
+    edited = rule(tmp_path, "edited", "min(PLACE, offer.size() - 1)", "from helper import PLACE")
+    assert first_pick_anew(edited, cache) == (1, True)
+
+    dated = helper.stat()
+    helper.write_text("PLACE = 2\n")
+    os.utime(helper, ns=(dated.st_atime_ns, dated.st_mtime_ns))
+    assert first_pick_anew(edited, cache) == (2, True)
+
+    other = rule(tmp_path, "other", "0")
+    assert first_pick_anew(other, cache) == (0, True)
+    other.unlink()
+    assert first_pick_anew(edited, cache) == (2, False)
+
+
+def test_two_modules_may_each_define_state(tmp_path):
+    assert first_pick(rule(tmp_path, "takes_first", "0")) == 0
+    assert first_pick(rule(tmp_path, "takes_last", "offer.size() - 1")) == 4
+
+
+def test_a_method_hides_no_field_of_another_class(tmp_path):
+    assert first_pick(rule(tmp_path, "method", "self.value()", more="def value(self): return 0")) == 0
+    assert first_pick(rule(tmp_path, "field", "offer.size() - 1 + self.value", field="value")) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "advice"),
+    [
+        ("uses_json", "len(json.dumps(1))", "remove `@compiled`"),
+        ("misspells", "offer.sise()", "sise"),
+        ("allocates", "int(np.zeros(3)[0])", "allocates=True"),
+    ],
+)
+def test_a_compile_error_says_where_and_what_to_do(tmp_path, name, choice, advice):
+    with pytest.raises(AcoError) as caught:
+        first_pick(rule(tmp_path, name, choice, "import json"))
+    assert re.search(rf"{name}\.py, line 1[67] ", str(caught.value))
+    assert advice in str(caught.value)
+    assert len(str(caught.value)) < 500
+
+
+def test_a_class_may_ask_to_allocate(tmp_path):
+    choice = "np.arange(offer.size())[-1]"
+    assert first_pick(rule(tmp_path, "may_allocate", choice, options="(allocates=True)")) == 4

@@ -1,0 +1,62 @@
+"""Outside the checkout: a built wheel, a git URL, an outside plugin package, and a cluster."""
+
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from helpers import ROOT, Project, call, outcomes
+
+EXTRAS = ROOT / "examples" / "aco-extras"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_clean_install_works_in_any_folder(tmp_path, source):
+    call(sys.executable, "-m", "venv", tmp_path / "my venv")
+    scripts, folder = tmp_path / "my venv" / "bin", tmp_path / "my work"
+    pip = [scripts / "python", "-m", "pip"]
+    if source == "wheel":
+        call(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    elif not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    call(*pip, "install", package, EXTRAS, "pytest")
+
+    call(scripts / "aco", "init", folder)
+    snakemake = [scripts / "snakemake", "--cores", "all"]
+    call(*snakemake, cwd=folder)
+    assert len(pd.read_csv(folder / "results" / "example" / "runs.csv")) == 40
+    call(*snakemake, "--report", "all.html", cwd=folder)
+    assert "report.html" in (folder / "all.html").read_text()
+    dry = call(*snakemake, "-n", "--configfile", "config/paper.yaml", cwd=folder).text
+    assert "sortcap: 640 runs" in dry and "tournament: 36,000 runs" in dry
+
+    if source == "wheel":
+        call(*snakemake, "--config", f"studies={EXTRAS / 'study.yaml'}", cwd=folder)
+        assert set(pd.read_csv(folder / "results/study/runs.csv")["update"]) == {"ant_system", "hypercube"}
+        call(scripts / "python", "-m", "pytest", EXTRAS / "tests", "-c", "/dev/null", "-p", "no:cacheprovider", cwd=folder)
+
+
+def slurm_answers():
+    if not shutil.which("sbatch"):
+        return False
+    try:
+        return subprocess.run(["sinfo"], capture_output=True, timeout=3).returncode == 0
+    except subprocess.TimeoutExpired:
+        return False
+
+
+def test_slurm_gives_the_same_values(tmp_path):
+    if not slurm_answers():
+        pytest.skip("no SLURM answers here")
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    local, cluster = Project(tmp_path / "local"), Project(tmp_path / "cluster")
+    local.snakemake()
+    command = cluster.command()[0], "--profile", "profiles/slurm", "--slurm-no-account"
+    call(*command, cwd=cluster.folder, env={"NUMBA_CACHE_DIR": tmp_path / "cache"})
+    assert any(cluster.folder.glob(".snakemake/slurm_logs/*"))
+    pd.testing.assert_frame_equal(outcomes(cluster.runs("example")), outcomes(local.runs("example")))
+    assert (cluster.folder / "results" / "example" / "report.html").exists()
