@@ -3,17 +3,27 @@
 from aco_plugins.engine.bits import nth_set_bit, popcount
 from aco_plugins.engine.buffer import Buffer, buffer
 from aco_plugins.engine.colony import Colony
-from aco_plugins.engine.contracts import Construction, Deposit, Improvement, Picker, Rule, Space
+from aco_plugins.engine.contracts import (
+    Construction,
+    Deposit,
+    Improvement,
+    Picker,
+    Rule,
+    Space,
+    Visit,
+)
 from aco_plugins.engine.kernels import (
     Fault,
     Floats,
     Integers,
     compiled,
     kernel,
+    machine_code,
     variables,
 )
 from aco_plugins.engine.offer import Offer
 from aco_plugins.engine.plugin import (
+    Context,
     Generator,
     Instance,
     LocalSearch,
@@ -35,6 +45,7 @@ __all__ = [
     "Buffer",
     "Colony",
     "Construction",
+    "Context",
     "Deposit",
     "Fault",
     "Floats",
@@ -56,10 +67,12 @@ __all__ = [
     "Space",
     "Trails",
     "Update",
+    "Visit",
     "buffer",
     "compiled",
     "hookimpl",
     "kernel",
+    "machine_code",
     "nth_set_bit",
     "popcount",
     "variables",

@@ -53,6 +53,14 @@ def from_percent(value: Any) -> Any:
     return value
 
 
+def same_level(one: Any, other: Any) -> bool:
+    """Whether two spellings mean one value, as 10% and 0.1 do."""
+    first, second = (from_percent(number_or_text(str(x).strip().lower())) for x in (one, other))
+    return first == second
+
+
+Name = Annotated[str, BeforeValidator(lambda x: str(x) if type(x) in (int, float) else x)]
+Names = Annotated[list[Name], BeforeValidator(lambda x: x if type(x) is list else [x])]
 Fraction = Annotated[float, BeforeValidator(from_percent)]
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -1,12 +1,12 @@
 """One run from Python."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aco_plugins.engine.driver import Outcome, run
+from aco_plugins.engine.driver import Outcome, Watcher, run
 from aco_plugins.engine.plugin import Instance
 from aco_plugins.plugins.registry import load_registry, plugin_files
 from aco_plugins.plugins.resolve import refuse_unread, resolve, setting_name
@@ -17,6 +17,7 @@ class Result(Outcome):
     """The best solution of a run, and the settings that repeat it."""
 
     settings: dict[str, Any]
+    instance: Instance = field(repr=False)
 
 
 def solve(
@@ -41,7 +42,7 @@ def solve_with(
     settings: Mapping[str, Any],
     plugins: Iterable[str | Path] = (),
     interpret: bool = False,
-    on_compile: Callable[[], None] = lambda: None,
+    watch: Watcher | None = None,
 ) -> Result:
     """`solve`, with every setting in one mapping."""
     # An empty cell of runs.csv is a setting that the run did not read.
@@ -50,5 +51,5 @@ def solve_with(
     setup, source, resolved = resolve(written, registry, recommended=True)
     refuse_unread(written, resolved, registry)
     instance = source.load() if source else written["instance"]
-    outcome = run(setup, instance, interpret=interpret, on_compile=on_compile)
-    return Result(**vars(outcome), settings=resolved)
+    outcome = run(setup, instance, interpret=interpret, watch=watch)
+    return Result(**vars(outcome), settings=resolved, instance=instance)

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aco_plugins.analysis.specs import Output, find_column, same_level
+from aco_plugins.analysis.specs import Output, find_column
 from aco_plugins.errors import AcoError, unknown
+from aco_plugins.settings import same_level
 
 IDLE_SEPARATOR = ":"  # between the names in the column `idle`
 
@@ -71,8 +72,8 @@ class Data:
     def varying(self) -> list[str]:
         return [factor for factor in self.factors if self.runs[factor].nunique() > 1]
 
-    def more_is_better(self, response: str) -> bool:
-        return response == "value" and bool(self.maximise)
+    def more_is_better(self, response: str, goal: str | None) -> bool:
+        return goal == "max" if goal else response == "value" and bool(self.maximise)
 
     def best_after(self, response: str, evaluations: Any) -> NDArray[np.float64]:
         """`value` or `gap` as it stood in each run after so many evaluations."""

@@ -12,8 +12,8 @@ import pandas as pd
 class Table(NamedTuple):
     frame: pd.DataFrame
     caption: str
-    use: Literal["shown", "folded", "plotted"] = "shown"
-    """In the report, in the report behind a click, or only for drawing figures."""
+    use: Literal["shown", "folded", "exported", "plotted"] = "shown"
+    """In the report, in the report behind a click, only a CSV, or only for drawing figures."""
 
 
 @dataclass

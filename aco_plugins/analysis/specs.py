@@ -6,14 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field
 
 from aco_plugins.errors import AcoError, unknown
-from aco_plugins.settings import Fraction, Kind, from_percent, number_or_text
+from aco_plugins.settings import Fraction, Kind, Name, Names
 
-Name = Annotated[
-    str, BeforeValidator(lambda name: str(name) if type(name) in (int, float) else name)
-]
-Names = Annotated[
-    list[Name], BeforeValidator(lambda names: names if type(names) is list else [names])
-]
 Transform = Annotated[
     Literal["none", "sqrt", "log", "reciprocal", "square"],
     BeforeValidator(lambda word: str(word).lower()),
@@ -32,6 +26,8 @@ class Output(Kind):
     """Its heading in the report."""
     response: Name | None = None
     """The column to study. The default is gap where it is known, and otherwise value."""
+    goal: Literal["min", "max"] | None = None
+    """Which way is better. The default is the problem's for value, and otherwise min."""
     where: dict[Name, Any] = Field(default_factory=dict)
     """Use only the runs with these values, such as {items: [400, 4000]}."""
 
@@ -74,8 +70,6 @@ class Model(Analysis):
     """Numeric factors that enter as their base-10 logarithm."""
     hold: Names | None = None
     """Factors that cannot be chosen: each level gets a best setting. Default: the instance's."""
-    goal: Literal["min", "max"] | None = None
-    """Which way is better. The default is the problem's for value, and otherwise min."""
 
     def columns(self) -> list[str]:
         return [
@@ -94,7 +88,7 @@ class Regression(Model):
     eliminate: Fraction = Field(0.05, gt=0, lt=1)
     """The p-value above which backward elimination drops a term."""
     predict: dict[Name, dict[Name, Any]] = Field(default_factory=dict)
-    """Named points at which to predict, each with a value for every factor."""
+    """Named points at which to predict, such as {mine: {alpha: 2, ants: 150}}."""
     published: str | None = None
     """A CSV with the columns term, coef and maybe importance, to show beside ours."""
 
@@ -124,7 +118,56 @@ class Difference(Analysis):
         return super().named_levels() + [(self.by, self.baseline)] * (self.baseline is not None)
 
 
-ANALYSES: list[type[Analysis]] = [Regression, Difference]
+class Describe(Analysis):
+    """Mean, median, mode, best, spread and percentiles, with a ranking of the cells."""
+
+    kind = "describe"
+    module = "aco_plugins.analysis.describe"
+    plots = "aco_plugins.figures.describe"
+    column_keys = ("by",)
+
+    by: Names | None = None
+    """The factors whose combinations are ranked. The default is all that vary."""
+
+
+class Compare(Analysis):
+    """Rank tests of alternatives, with effect sizes and a critical-difference diagram."""
+
+    kind = "compare"
+    module = "aco_plugins.analysis.compare"
+    plots = "aco_plugins.figures.compare"
+    column_keys = ("by", "across")
+
+    by: Names | None = None
+    """The factors that make up an alternative. The default is all but the instance's."""
+    across: Names | None = None
+    """The factors that make up a block. The default is all the others."""
+
+
+class Tune(Model):
+    """Runs the model's best setting on fresh seeds, beside the design's best cell."""
+
+    kind = "tune"
+    module = "aco_plugins.analysis.tune"
+    plots = "aco_plugins.figures.tune"
+
+    replicates: int = Field(30, ge=2, le=100_000)
+    """Fresh runs of each setting."""
+    also: dict[Name, dict[Name, Any]] = Field(default_factory=dict)
+    """Further named points to run. A factor left out is run at all its levels."""
+
+    def columns(self) -> list[str]:
+        return [*super().columns(), *(name for point in self.also.values() for name in point)]
+
+
+class TraceExport(Analysis):
+    """Every improvement of every run as one long CSV, for IOHanalyzer's tools."""
+
+    kind = "traces"
+    module = "aco_plugins.analysis.traces"
+
+
+ANALYSES: list[type[Analysis]] = [Describe, Regression, Difference, Tune, Compare, TraceExport]
 
 
 def split_term(term: str) -> list[str]:
@@ -142,12 +185,3 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     if not matches:
         raise unknown("column", name, known)
     return matches[0]
-
-
-def same_level(one: Any, other: Any) -> bool:
-    """Whether two spellings mean one level, as 10% and 0.1 do."""
-    return _canonical(one) == _canonical(other)
-
-
-def _canonical(level: Any) -> Any:
-    return from_percent(number_or_text(str(level).strip().lower()))

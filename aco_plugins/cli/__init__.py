@@ -1,5 +1,6 @@
 """The `aco` command. Each subcommand imports what it needs, so that help is quick."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +23,9 @@ Plugins = Annotated[
 
 
 def main() -> None:
+    notices = logging.getLogger("aco_plugins")
+    notices.addHandler(logging.StreamHandler())
+    notices.setLevel(logging.INFO)
     try:
         app()
     except AcoError as error:

@@ -1,5 +1,7 @@
 """`aco analyze`."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +11,19 @@ from aco_plugins.analysis.data import Data, blank_idle
 from aco_plugins.analysis.findings import Findings, listing
 from aco_plugins.analysis.overview import design_cautions, empty_cells
 from aco_plugins.analysis.regression.model import build_model
-from aco_plugins.analysis.specs import Analysis, Regression, find_column, split_term
+from aco_plugins.analysis.specs import ANALYSES, Regression, find_column, split_term
 from aco_plugins.analysis.tables import read_table
 from aco_plugins.cli.solving import read_pairs
 from aco_plugins.errors import AcoError, Uninformative, located
-from aco_plugins.report.outputs import write_analysis, write_findings, write_plots
+from aco_plugins.figures.specs import FIGURES
+from aco_plugins.report.defaults import Shape, default_analyses, default_figures
+from aco_plugins.report.outputs import write_analysis, write_figure, write_findings, write_plots
 from aco_plugins.report.pages import write_report
 from aco_plugins.report.section import joined
-from aco_plugins.settings import validate
+from aco_plugins.settings import read_kind, validate
 from aco_plugins.study.columns import LEADING, RESULT_COLUMNS
 
+INSTANCE_NAMES = {"instance", "problem", "dataset", "benchmark"}
 NOT_FACTORS = RESULT_COLUMNS | {"id", "index", "rep", "repeat", "time", "trial"}
 
 
@@ -41,15 +46,22 @@ def analyse_table(
         )
         data, overview = _as_data(runs, spec, response)
         _refuse_mistakes(spec, data)
-    specs: dict[str, Analysis] = {"regression": spec}
-    sections = []
-    for name, each in specs.items():
+    shape, sections = _shape(data), []
+    shared = {"response": response, "goal": goal}
+    for name, declared in default_figures(shape).items():
+        plot = read_kind(FIGURES, {"kind": name} | declared | shared)
+        sections.append(write_figure(out, name, plot, data))
+    for name, declared in default_analyses(shape).items():
+        each = (
+            spec if name == spec.kind else read_kind(ANALYSES, {"kind": name} | declared | shared)
+        )
         section, tables = write_analysis(out, name, "", each, data)
         sections.append(joined(section, write_plots(out, name, each, tables, data)))
     opening = write_findings(out, "runs", "", None, overview)[0]
     write_report(out, f"Analysis of {path.name}", "", opening, sections)
     for section in (opening, *sections):
-        print(*section["sentences"], *(f"Note: {c}" for c in section["cautions"]), sep="\n")
+        for line in (*section["sentences"], *(f"Note: {c}" for c in section["cautions"])):
+            print(line)
     print(f"The report is {out / 'report.html'}")
 
 
@@ -69,9 +81,22 @@ def _as_data(runs: pd.DataFrame, spec: Regression, response: str) -> tuple[Data,
     if not ours:
         runs = _complete(runs, factors, overview.cautions)
     data = Data(blank_idle(runs, factors) if ours else runs, factors, maximise=_direction(runs))
+    instances = [name for name in factors if name.lower() in INSTANCE_NAMES]
+    instances += [find_column(name, runs.columns) for name in spec.blocks]
+    replicates = runs.groupby("replicate")["seed"] if ours else None
+    paired = replicates is not None and len(runs) > replicates.nunique().sum() == replicates.ngroups
+    levels = {name: data.levels_of(name) for name in factors}
+    data = replace(data, levels=levels, instance_factors=instances, paired=bool(paired))
     overview.sentences = [f"{len(runs):,} runs, with the factors {listing(factors, 20)}."]
     overview.cautions += [*design_cautions(data), *empty_cells(data)]
     return data, overview
+
+
+def _shape(data: Data) -> Shape:
+    cells = len(data.runs[data.factors].drop_duplicates())
+    complete = cells == math.prod(map(len, data.levels.values()))
+    known = (data.levels, data.instance_factors, data.maximise, data.paired, data.model)
+    return Shape(*known, traced=False, complete=complete, runs=len(data.runs))
 
 
 def _likely_factors(runs: pd.DataFrame, response: str, cautions: list[str]) -> list[str]:

@@ -5,7 +5,6 @@ import json
 import sys
 from pathlib import Path
 
-from aco_plugins.cli.solving import say_compiling
 from aco_plugins.errors import located
 from aco_plugins.execution.pilot import estimate_seconds
 from aco_plugins.files import inert
@@ -32,9 +31,11 @@ def print_plan(path: Path, pilot: bool) -> None:
     }
     for label, text in lines.items():
         print(f"{label:<9}{text}", flush=True)
+    for effect, aliases in study.design.aliases(study.factors):
+        print(f"{'alias':<9}{effect} = {aliases}")
     if missing and pilot:
         with located(path):
-            seconds, timed = estimate_seconds(missing, checked.recipes, say_compiling)
+            seconds, timed = estimate_seconds(missing, checked.recipes)
         print(f"{'cost':<9}about {_duration(seconds)} of CPU time, from a pilot of {timed} runs")
 
 

@@ -1,7 +1,6 @@
 """`aco solve`."""
 
 import json
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -24,7 +23,7 @@ def solve_and_print(
     for name, given in (("problem", problem), ("instance", instance)):
         if settings.setdefault(name, given).lower() != given.lower():
             raise AcoError(f"{name} is given as both '{given}' and '{settings[name]}'. Keep one.")
-    result = solve_with(settings, plugins, interpret, on_compile=say_compiling)
+    result = solve_with(settings, plugins, interpret)
     print(_as_json(result) if as_json else _as_text(result))
 
 
@@ -38,10 +37,6 @@ def read_pairs(pairs: Iterable[str]) -> dict[str, str]:
             raise AcoError(f"{name} is given twice. Keep one.")
         settings[setting_name(name)] = value.strip()
     return settings
-
-
-def say_compiling() -> None:
-    print("Compiling this combination of plugins. It takes a few seconds, once.", file=sys.stderr)
 
 
 def _as_json(result: Result) -> str:

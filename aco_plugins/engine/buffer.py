@@ -28,8 +28,17 @@ class Buffer(NamedTuple):
         self.now.length += 1
 
     def extend(self, items: Integers) -> None:
-        for item in items:
-            self.append(item)
+        start = self.now.length
+        if start + items.size > self.room.size:
+            raise Fault("problem", "made a solution or trail longer than its `longest`")
+        room = self.room[start:]
+        for at in range(items.size):
+            room[at] = items[at]
+        self.now.length = start + items.size
+
+    def replace(self, items: Integers) -> None:
+        self.clear()
+        self.extend(items)
 
     def truncate(self, size: int) -> None:
         self.now.length = size

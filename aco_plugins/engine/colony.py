@@ -6,6 +6,8 @@ import numpy as np
 
 from aco_plugins.engine.buffer import Buffer, buffer
 from aco_plugins.engine.kernels import Fault, Floats, Integers, compiled, variables
+from aco_plugins.engine.settings import UNLIMITED, EngineSettings
+from aco_plugins.engine.trails import Trails
 
 LOG_ROOM = 256  # the driver empties a log when it is full
 LEAST_COST = 1e-100  # keeps 1 ÷ cost finite
@@ -31,11 +33,12 @@ class Log(NamedTuple):
 class Colony(NamedTuple):
     """The ants of the current iteration, and the best one so far. Update rules read it."""
 
+    problem: Any
     values: Floats
-    marks: Buffer  # the ants' trails, end to end
+    solutions: Buffer  # the ants' solutions, end to end
     ends: Integers
-    best_solution: Buffer
-    best_marks: Buffer
+    best: Buffer
+    marks: Buffer
     improvements: Log
     entropies: Log
     maximise: bool
@@ -49,41 +52,57 @@ class Colony(NamedTuple):
         """The number of iterations before this one."""
         return self.now.iterations
 
-    def trail(self, ant: int) -> Integers:
-        """The components that an ant's solution reinforces."""
-        return self.marks.room[self.ends[ant] : self.ends[ant + 1]]
+    def solution(self, ant: int) -> Integers:
+        return self.solutions.room[self.ends[ant] : self.ends[ant + 1]]
 
     def quality(self, ant: int) -> float:
         """The value of an ant's solution, or 1 ÷ its cost: more is better."""
         return self._quality(self.values[ant])
 
-    def best_trail(self) -> Integers:
-        return self.best_marks.items()
+    def best_solution(self) -> Integers:
+        """The best of the whole run."""
+        return self.best.items()
 
     def best_quality(self) -> float:
         return self._quality(self.now.best)
 
-    def record(self, solution: Buffer, value: float) -> None:
-        """Note the current ant's solution, whose trail has just been added to `marks`."""
+    def best_ant(self) -> int:
+        """The best of this iteration."""
+        return int(self.values.argmax() if self.maximise else self.values.argmin())
+
+    def worst_ant(self) -> int:
+        return int(self.values.argmin() if self.maximise else self.values.argmax())
+
+    def trail(self, solution: Integers) -> Integers:
+        """The components that a solution reinforces. The next call overwrites them."""
+        self.marks.clear()
+        self.problem.mark(solution, self.marks)
+        return self.marks.items()
+
+    def reinforce(self, trails: Trails, solution: Integers, amount: float) -> None:
+        """Deposit `amount` on each component of a solution's trail."""
+        for component in self.trail(solution):
+            trails.deposit(component, amount)
+
+    def record(self, solution: Integers, value: float) -> None:
+        """Note the current ant's solution."""
         if not abs(value) < np.inf:
             raise Fault("problem", "gave a solution the value NaN or infinity")
-        ant = self.now.ant
-        self.values[ant] = value
-        self.ends[ant + 1] = self.marks.size()
-        self.now.ant += 1
-        self.now.evaluations += 1
-        if value > self.now.best if self.maximise else value < self.now.best:
-            self.now.best = value
-            self.best_solution.clear()
-            self.best_solution.extend(solution.items())
-            self.best_marks.clear()
-            self.best_marks.extend(self.trail(ant))
-            self.improvements.add(self.now.evaluations, value)
+        now = self.now
+        self.solutions.extend(solution)
+        self.values[now.ant], self.ends[now.ant + 1] = value, self.solutions.size()
+        now.ant += 1
+        now.evaluations += 1
+        if value > now.best if self.maximise else value < now.best:
+            now.best = value
+            now.budget = min(now.limit, now.evaluations + now.patience)
+            self.best.replace(solution)
+            self.improvements.add(now.evaluations, value)
 
     def next_iteration(self) -> None:
         self.now.iterations += 1
         self.now.ant = 0
-        self.marks.clear()
+        self.solutions.clear()
 
     def _quality(self, value: float) -> float:
         if value < 0.0:
@@ -91,16 +110,25 @@ class Colony(NamedTuple):
         return value if self.maximise else 1.0 / max(value, LEAST_COST)
 
 
-def new_colony(ants: int, longest: int, maximise: bool) -> Colony:
-    worst = -np.inf if maximise else np.inf
+def new_colony(problem: Any, engine: EngineSettings, longest: int, maximise: bool) -> Colony:
     return Colony(
-        values=np.empty(ants),
-        marks=buffer(ants * longest),
-        ends=np.zeros(ants + 1, np.int64),
-        best_solution=buffer(longest),
-        best_marks=buffer(longest),
+        problem=problem,
+        values=np.empty(engine.ants),
+        solutions=buffer(engine.ants * longest),
+        ends=np.zeros(engine.ants + 1, np.int64),
+        best=buffer(longest),
+        marks=buffer(longest),
         improvements=Log(np.empty((LOG_ROOM, 2)), variables(length=0)),
         entropies=Log(np.empty((LOG_ROOM, 2)), variables(length=0)),
         maximise=maximise,
-        now=variables(ant=0, iterations=0, evaluations=0, best=worst, pause=0, budget=0),
+        now=variables(
+            ant=0,
+            iterations=0,
+            evaluations=0,
+            best=-np.inf if maximise else np.inf,
+            pause=0,
+            limit=engine.evaluation_limit(),
+            patience=engine.patience or UNLIMITED,
+            budget=1,  # the evaluations at which the run ends, unless it improves first
+        ),
     )

@@ -1,5 +1,6 @@
 """Compiles the loop for one combination of plugins, and keeps it on disk."""
 
+import logging
 import os
 import re
 import sys
@@ -20,31 +21,32 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import overload_method, register_jitable
 from platformdirs import user_cache_path
 
-from aco_plugins.engine import kernels, loop
+from aco_plugins.engine import kernels
 from aco_plugins.engine.intrinsics import processor
 from aco_plugins.errors import AcoError
 from aco_plugins.fingerprint import code_digest, digest, source_files
 
 OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
-_loops: dict[tuple[Any, ...], Callable[..., None]] = {}
+_compiled: dict[tuple[Any, ...], Any] = {}
 _registered: set[object] = set()
+_log = logging.getLogger("aco_plugins")
 
 
-def compiled_loop(parts: tuple[Any, ...], on_compile: Callable[[], None]) -> Callable[..., None]:
-    """`loop.advance` as machine code for arguments of the same types as `parts`."""
-    signature = tuple(numba.typeof(part) for part in parts)
-    if signature not in _loops:
-        dispatcher = numba.njit(**OPTIONS)(loop.advance)
-        with _disk_cache(dispatcher, signature, _classes(parts)) as stored:
+def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """`function` as machine code for arguments of the same types as these."""
+    signature = tuple(map(numba.typeof, arguments))
+    if (function, signature) not in _compiled:
+        dispatcher = numba.njit(**OPTIONS)(function)
+        with _disk_cache(dispatcher, signature, _classes(arguments)) as stored:
             if not stored:
-                on_compile()
+                _log.info("Compiling this combination of plugins. It takes a few seconds, once.")
             _register()
             try:
-                _loops[signature] = dispatcher.compile(signature)
+                _compiled[function, signature] = dispatcher.compile(signature)
             except NumbaError as error:
                 raise AcoError(_explain(error)) from error
-    return _loops[signature]
+    return _compiled[function, signature]
 
 
 def _classes(part: Any) -> set[type]:
@@ -59,11 +61,18 @@ def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type])
 
     numba watches only the loop's own file, and one unreadable entry spoils a shared index.
     """
-    modules = sorted({__name__, *(state.__module__ for state in classes)})
+    modules = sorted({__name__, dispatcher.__module__, *(state.__module__ for state in classes)})
     if any("<locals>" in state.__qualname__ for state in classes) or _changed_under_us(modules):
         yield False
         return
-    key = digest(code_digest(*modules), str(signature), numba.__version__, sys.version, processor())
+    key = digest(
+        code_digest(*modules),
+        dispatcher.__name__,
+        str(signature),
+        numba.__version__,
+        sys.version,
+        processor(),
+    )
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "aco-plugins" / key
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -122,15 +131,17 @@ class _Methods(AttributeTemplate):
 def _explain(error: NumbaError) -> str:
     """The innermost cause and place in numba's long report, and what to do."""
     report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    place = re.search(r'(?:File "| at )([^"\n]+\.py)(?:", line | \()(\d+)', report)
-    where = f"{place[1]}, line {place[2]}" if place else "a plugin"
-    if "NRT required" in report:
+    places = list(re.finditer(r'(?:File "| at )([^"\n]+\.py)(?:", line | \()(\d+)', report))
+    own = next((place for place in places if f"numba{os.sep}" not in place[1]), None)
+    where = f"{Path(own[1]).resolve()}, line {own[2]}" if own else "a plugin"
+    if "NRT required" in report or "Only accept returning of array" in report:
         return (
-            f"{where} cannot be compiled: it creates an array or list. Create it in `state`, "
-            "or mark the class `@compiled(allocates=True)`."
+            f"{where} cannot be compiled: it creates or returns an array or list. Create it in "
+            "`state`, or mark the class `@compiled(allocates=True)`."
         )
-    before = report[: place.start()] if place else report
+    before = report[: places[0].start()] if places else report
     cause = re.split(r"\(step: [^)]*\)\s*", before)[-1].strip().partition("\n")[0]
+    cause = re.sub(r"[\w.]+\.(\w+)\.\d+\(.*", r"\1", cause)  # a state's type is pages long
     return (
         f"{where} cannot be compiled: {cause}\nUse only numbers, arrays and `@kernel` functions "
         "there, or remove `@compiled` to run the class as plain Python."

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from aco_plugins.engine.buffer import Buffer
 from aco_plugins.engine.colony import Colony
-from aco_plugins.engine.kernels import Floats
+from aco_plugins.engine.kernels import Floats, Integers
 from aco_plugins.engine.offer import Offer
 from aco_plugins.engine.random import Random
 from aco_plugins.engine.trails import Trails
@@ -38,10 +38,10 @@ class Construction(Protocol):
     def take(self, component: int, solution: Buffer) -> None:
         """Extend the solution by the chosen component, or pass it over."""
 
-    def mark(self, solution: Buffer, trail: Buffer) -> None:
-        """Append the components that this solution reinforces."""
+    def mark(self, solution: Integers, trail: Buffer) -> None:
+        """Append the components that any finished solution reinforces."""
 
-    def evaluate(self, solution: Buffer) -> float:
+    def evaluate(self, solution: Integers) -> float:
         """The solution's value or cost."""
 
 
@@ -62,14 +62,21 @@ class Picker(Protocol):
         """The next component. One from the pool stays out until `begin`."""
 
     def refresh(self, trails: Trails) -> None:
-        """Catch up with the scores of `trails.changed`, between iterations."""
+        """Catch up with the scores of `trails.changed`."""
 
 
 class Deposit(Protocol):
     """An update plugin's state."""
 
-    def update(self, trails: Trails, colony: Colony) -> None:
+    def update(self, trails: Trails, colony: Colony, rng: Random) -> None:
         """Evaporate and deposit, once all ants of an iteration are home."""
+
+
+class Visit(Protocol):
+    """An update plugin's local update."""
+
+    def visit(self, trails: Trails, colony: Colony, solution: Integers) -> None:
+        """Change pheromone after one ant has built its solution, before any local search."""
 
 
 class Improvement(Protocol):

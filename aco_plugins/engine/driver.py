@@ -10,7 +10,7 @@ import numpy as np
 
 from aco_plugins.engine import loop
 from aco_plugins.engine.colony import Log
-from aco_plugins.engine.kernels import CLASSES, Fault, Floats
+from aco_plugins.engine.kernels import CLASSES, Fault, Floats, machine_code
 from aco_plugins.engine.plugin import Instance, Setup
 from aco_plugins.engine.wiring import Parts, wire
 from aco_plugins.errors import AcoError
@@ -33,21 +33,20 @@ class Outcome:
     """A row (evaluations, pheromone entropy) after iterations 1, 2, 4, ... and at the end."""
 
 
+Watcher = Callable[[int, float, float], bool]
+"""Told the evaluations, best value and seconds so far. It returns True to end the run."""
+
+
 def run(
-    setup: Setup,
-    instance: Instance,
-    *,
-    interpret: bool = False,
-    on_compile: Callable[[], None] = lambda: None,
+    setup: Setup, instance: Instance, *, interpret: bool = False, watch: Watcher | None = None
 ) -> Outcome:
     """One run. `interpret` keeps it in plain Python, for a debugger: the result is the same."""
     try:
         with np.errstate(over="ignore", under="ignore", invalid="ignore"):
-            started = perf_counter()
-            parts = wire(setup, instance)
-            preparation = perf_counter() - started
-            advance = loop.advance if interpret else _fastest_loop(parts, on_compile)
-            return _search(advance, parts, setup, started=perf_counter() - preparation)
+            parts, preparation = wire(setup, instance)
+            plain = interpret or not all(type(state) in CLASSES for state in parts.states())
+            advance = loop.advance if plain else machine_code(loop.advance, parts)
+            return _search(advance, parts, setup, watch, started=perf_counter() - preparation)
     except AcoError:
         raise
     except Fault as fault:
@@ -57,24 +56,18 @@ def run(
         raise AcoError(_blame(error, setup)) from error
 
 
-def _fastest_loop(parts: Parts, on_compile: Callable[[], None]) -> Callable[..., None]:
-    states = (*parts, getattr(parts.picker, "rule", parts.picker))
-    if not all(type(state) in CLASSES for state in states):
-        return loop.advance
-    from aco_plugins.engine.compiler import compiled_loop  # numba takes 0.3 s to import
-
-    return compiled_loop(parts, on_compile)
-
-
-def _search(advance: Callable[..., None], parts: Parts, setup: Setup, started: float) -> Outcome:
+def _search(
+    advance: Callable[..., None], parts: Parts, setup: Setup, watch: Watcher | None, started: float
+) -> Outcome:
     now = parts.colony.now
-    now.budget = setup.engine.evaluation_limit()
     deadline = started + (setup.engine.seconds or np.inf)
-    trace, ants = [], 1
+    trace: list[Floats] = []
+    ants = 1
     while now.evaluations < now.budget:
         before = perf_counter()
-        if before >= deadline:
-            now.budget = now.evaluations + 1  # one last ant closes the logs
+        told = watch and trace and watch(int(now.evaluations), float(now.best), before - started)
+        if told or before >= deadline:
+            now.limit = now.budget = now.evaluations + 1  # one last ant closes the logs
         now.pause = min(now.evaluations + ants, now.budget)
         advance(*parts)
         trace.append(_drain(parts.colony.improvements))
@@ -83,7 +76,7 @@ def _search(advance: Callable[..., None], parts: Parts, setup: Setup, started: f
         ants = max(1, int(ants * min(wanted / max(after - before, 1e-9), 16)))
     return Outcome(
         value=float(now.best),
-        solution=parts.colony.best_solution.items().tolist(),
+        solution=parts.colony.best_solution().tolist(),
         evaluations=int(now.evaluations),
         iterations=int(now.iterations + (now.ant > 0)),
         seconds=perf_counter() - started,

@@ -83,3 +83,10 @@ def variables(**initial: float) -> Any:
 def _layout(fields: tuple[tuple[str, bool], ...]) -> np.dtype:
     # numba remembers every dtype object that it meets, so equal layouts share one.
     return np.dtype((np.record, [(name, "f8" if real else "i8") for name, real in fields]))
+
+
+def machine_code(function: Function, arguments: tuple[Any, ...]) -> Function:
+    """A function compiled for arguments of these types, and kept on disk."""
+    from aco_plugins.engine.compiler import compile_for  # numba takes 0.3 s to import
+
+    return compile_for(function, arguments)

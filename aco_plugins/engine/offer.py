@@ -34,6 +34,16 @@ class Offer(NamedTuple):
         self.gains[self.now.length] = max(gain, TINY)
         self.now.length += 1
 
+    def add_open(self, first: int, targets: Integers, is_open: Integers) -> None:
+        """Offer component `first + k` for each k with `is_open[targets[k]]` at 1, not at 0."""
+        length = self.now.length
+        if first < 0 or max(first, length) + targets.size > self.gains.size:
+            raise Fault("problem", "offered a component twice, or one that does not exist")
+        for k in range(targets.size):  # without a branch, as half of them would be mispredicted
+            self.components[length], self.gains[length] = first + k, 1.0
+            length += int(is_open[targets[k]])
+        self.now.length = length
+
     def size(self) -> int:
         return self.now.length
 
@@ -49,7 +59,7 @@ class Offer(NamedTuple):
     def running_totals(self) -> Floats:
         """Running sums of τ^α·η^β, scaled so that the last is positive and finite."""
         total = boost = 0.0
-        for position in range(self.size()):
+        for position in range(self.size() if self.trails.weights.size else 0):
             weight = self.trails.weights[self.components[position]]
             if self.gains.size:
                 factor = _power(self.gains[position], self.beta)
@@ -74,6 +84,8 @@ class Offer(NamedTuple):
 @kernel
 def _power(base: float, exponent: float) -> float:
     """base^exponent. Small whole exponents, the usual ones, are multiplied out."""
+    if base == 1.0:
+        return 1.0
     if exponent > 8.0 or exponent != int(exponent):
         return base**exponent
     result = 1.0

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from aco_plugins.engine.contracts import Construction, Deposit, Improvement, Picker, Rule, Space
+from aco_plugins.engine.contracts import (
+    Construction,
+    Deposit,
+    Improvement,
+    Picker,
+    Rule,
+    Space,
+    Visit,
+)
 from aco_plugins.engine.settings import EngineSettings
 from aco_plugins.engine.trails import Trails
 from aco_plugins.settings import Settings
@@ -17,6 +25,14 @@ class Reference(NamedTuple):
 
     value: float
     proved: bool
+
+
+class Context(NamedTuple):
+    """The run that a state is made for."""
+
+    engine: EngineSettings
+    space: Space
+    trails: Trails
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +46,10 @@ class Instance:
     def greedy(self) -> float | None:
         """The value of a simple greedy solution, as a baseline."""
         return None
+
+    def draw(self, axes: Any, solution: list[int]) -> bool:
+        """Draw a solution on matplotlib axes, if there is anything to see."""
+        return False
 
 
 class Generator(Settings):
@@ -85,7 +105,7 @@ class Problem(Plugin):
     def space(self, instance: Any) -> Space: ...
 
     @abstractmethod
-    def state(self, instance: Any, ants: int) -> Construction: ...
+    def state(self, instance: Any, run: Context) -> Construction: ...
 
     def initial_pheromone(self, instance: Any) -> float:
         """What `initial_pheromone: auto` means."""
@@ -95,10 +115,13 @@ class Problem(Plugin):
 class Selection(Plugin):
     """How an ant chooses its next component."""
 
+    weighs: ClassVar[bool] = True
+    """Whether it calls `running_totals`. If not, the engine saves the upkeep of weights."""
+
     @abstractmethod
     def state(self) -> Rule: ...
 
-    def index(self, trails: Trails, ants: int) -> Picker | None:
+    def index(self, run: Context) -> Picker | None:
         """A faster way to draw from a pool, with exactly the distribution of `state`'s rule."""
         return None
 
@@ -107,11 +130,26 @@ class Update(Plugin):
     """How pheromone changes after an iteration."""
 
     @abstractmethod
-    def state(self, trails: Trails) -> Deposit: ...
+    def state(self, run: Context) -> Deposit: ...
+
+    def local_update(self, run: Context) -> Visit | None:
+        """A change to the pheromone after every ant, as in Ant Colony System."""
+        return None
+
+    def initial_pheromone(self, problems: float, space: Space) -> float:
+        """What `initial_pheromone: auto` means, given what the problem would take."""
+        return problems
 
 
 class LocalSearch(Plugin):
     """How a finished solution is improved before it is evaluated."""
+
+    problems: ClassVar[tuple[str, ...]] = ()
+    """The problems whose solutions it understands. None listed means all."""
+
+    def declines(self, setup: "Setup") -> str | None:
+        fits = not self.problems or setup.problem.name in self.problems
+        return None if fits else f"it works only on {', '.join(self.problems)}"
 
     @abstractmethod
     def state(self, instance: Any) -> Improvement: ...

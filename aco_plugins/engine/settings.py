@@ -7,8 +7,8 @@ from pydantic import Field
 from aco_plugins.settings import Settings
 
 DEFAULT_EVALUATIONS = 20_000
-UNLIMITED = 2**62
-BUDGETS = ("iterations", "evaluations", "seconds")
+UNLIMITED = 2**61
+BUDGETS = ("iterations", "evaluations", "seconds", "patience")
 
 
 class EngineSettings(Settings):
@@ -32,6 +32,8 @@ class EngineSettings(Settings):
     """Budget in solutions built. It is 20000 when no budget is given."""
     seconds: float | None = Field(None, gt=0)
     """Budget in seconds of search. Such a run cannot be repeated exactly."""
+    patience: int | None = Field(None, ge=1, le=10**15)
+    """Budget in solutions built since the last improvement."""
 
     def evaluation_limit(self) -> int:
         by_iterations = self.iterations * self.ants if self.iterations else UNLIMITED

@@ -22,12 +22,13 @@ class Trails(NamedTuple):
     """
 
     level: Floats
-    bias: Floats  # β·log2 η
+    bias: Floats  # β·log2 η, with its maximum at 0; empty where that is 0 throughout
     pending: Floats  # laid in this iteration; above 0 exactly for `changed`
     changed: Buffer
     visited: NDArray[np.bool_]  # the others are still at level 0
     visits: Buffer
     weights: Floats  # 2^(score - origin), kept only where candidates are scanned
+    appeal: Floats  # η^β, kept with the weights
     alpha: float
     now: Any
 
@@ -40,7 +41,8 @@ class Trails(NamedTuple):
 
     def score(self, component: int) -> float:
         """log2 of τ^α·η^β, up to a constant that all components share."""
-        return self.alpha * self.level[component] + self.bias[component]
+        score = self.alpha * self.level[component]
+        return score + self.bias[component] if self.bias.size else score
 
     def evaporate(self, rate: float) -> None:
         """τ ← (1 - rate)·τ on every component."""
@@ -57,22 +59,34 @@ class Trails(NamedTuple):
             self.changed.append(component)
         self.pending[component] += max(amount, TINY)
 
+    def assign(self, component: int, pheromone: float) -> None:
+        """τ ← pheromone, in place of anything deposited in this iteration."""
+        self.deposit(component, pheromone)
+        self.pending[component] = TINY
+        self._move(component, math.log2(max(pheromone, TINY)) - self.now.scale)
+
     def limit(self, low: float, high: float) -> None:
         """Bring every τ into [low, high] after this iteration's deposits. It visits them all."""
         if not 0.0 <= low <= high:
             raise Fault("update", "set limits that are negative, NaN or in the wrong order")
         self.now.low = math.log2(max(low, TINY))
-        self.now.high = math.log2(max(high, TINY))
+        self.now.high = math.log2(min(max(high, TINY), 1.0 / TINY))
 
     def settle(self) -> None:
-        """Make the update visible to ants. `changed` then lists every score that moved."""
+        """Make the update visible to ants. For an index, `changed` lists the scores that moved."""
         for component in self.changed.items():
-            total = self.pheromone(component) + self.pending[component]
-            self._move(component, math.log2(total) - self.now.scale)
-        if self.now.low > -np.inf:
-            self._apply_limits()
+            if self.pending[component] > TINY:
+                total = self.pheromone(component) + self.pending[component]
+                self._move(component, math.log2(total) - self.now.scale)
         if self.weights.size:
             self._reweigh_changed()
+        if self.now.low > -np.inf:
+            low, high = self.now.low - self.now.scale, self.now.high - self.now.scale
+            if self.weights.size:
+                self._limit_with_weights(low, high)
+            else:
+                self._limit_and_list(low, high)
+            self.now.low = -np.inf
 
     def forget_changes(self) -> None:
         for component in self.changed.items():
@@ -100,32 +114,49 @@ class Trails(NamedTuple):
             self.visited[component] = True
             self.visits.append(component)
 
-    def _apply_limits(self) -> None:
-        low, high = self.now.low - self.now.scale, self.now.high - self.now.scale
+    def _limit_and_list(self, low: float, high: float) -> None:
         for component in range(self.size()):
             if not low <= self.level[component] <= high:
                 self.deposit(component, 0.0)
                 self._move(component, min(max(self.level[component], low), high))
-        self.now.low = -np.inf
+
+    def _limit_with_weights(self, low: float, high: float) -> None:
+        """Most trails lie at a limit, so this goes over all of them, without an exponential."""
+        for component in range(self.size() if self.visits.size() < self.size() else 0):
+            self._move(component, self.level[component])
+        for component in range(self.size()):
+            self.level[component] = min(max(self.level[component], low), high)
+        least, most = self.alpha * low - self.now.origin, self.alpha * high - self.now.origin
+        if least > HEADROOM or most < -HEADROOM:
+            self._reweigh_all(self.alpha * (low if least > HEADROOM else high))
+            return
+        floor, ceiling = math.exp2(least), math.exp2(min(most, 1000.0))
+        for component in range(self.size()):
+            appeal = self.appeal[component]
+            self.weights[component] = min(
+                max(self.weights[component], floor * appeal), ceiling * appeal
+            )
 
     def _reweigh_changed(self) -> None:
         top = self.now.origin
         for component in self.changed.items():
             top = max(top, self.score(component))
         if top > self.now.origin + HEADROOM:
-            self.now.origin = top
-            for component in range(self.size()):
-                self._reweigh(component)
+            self._reweigh_all(top)
         for component in self.changed.items():
+            self._reweigh(component)
+
+    def _reweigh_all(self, origin: float) -> None:
+        self.now.origin = origin
+        for component in range(self.size()):
             self._reweigh(component)
 
     def _reweigh(self, component: int) -> None:
         self.weights[component] = math.exp2(self.score(component) - self.now.origin)
 
 
-def fresh_trails(bias: Floats, initial: float, alpha: float) -> Trails:
-    """Trails that all hold `initial` pheromone. `bias` has its maximum at 0."""
-    size = bias.size
+def fresh_trails(size: int, bias: Floats, initial: float, alpha: float) -> Trails:
+    """Trails that all hold `initial` pheromone."""
     return Trails(
         level=np.zeros(size),
         bias=bias,
@@ -134,6 +165,7 @@ def fresh_trails(bias: Floats, initial: float, alpha: float) -> Trails:
         visited=np.zeros(size, np.bool_),
         visits=buffer(size),
         weights=np.empty(0),
+        appeal=np.empty(0),
         alpha=float(alpha),
         now=variables(scale=math.log2(initial), origin=0.0, low=-np.inf, high=np.inf),
     )
@@ -141,4 +173,5 @@ def fresh_trails(bias: Floats, initial: float, alpha: float) -> Trails:
 
 def with_weights(trails: Trails) -> Trails:
     """Fresh `trails` that also keep their weights, for rules that scan."""
-    return trails._replace(weights=np.exp2(trails.bias))
+    appeal = np.exp2(trails.bias) if trails.bias.size else np.ones(trails.size())
+    return trails._replace(weights=appeal.copy(), appeal=appeal)

@@ -1,77 +1,96 @@
 """Turns a setup and an instance into the loop's arguments."""
 
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from aco_plugins.engine.buffer import Buffer, buffer
 from aco_plugins.engine.colony import Colony, new_colony
-from aco_plugins.engine.contracts import Construction, Deposit, Improvement, Picker
-from aco_plugins.engine.kernels import Fault, Floats
+from aco_plugins.engine.contracts import Deposit, Improvement, Picker, Visit
+from aco_plugins.engine.kernels import Fault, Floats, Integers, compiled
 from aco_plugins.engine.offer import empty_offer
 from aco_plugins.engine.pickers import FromList, FromPool
-from aco_plugins.engine.plugin import Instance, Setup
+from aco_plugins.engine.plugin import Context, Instance, Setup
 from aco_plugins.engine.random import Random, seeded
 from aco_plugins.engine.trails import TINY, Trails, fresh_trails, with_weights
 from aco_plugins.errors import AcoError
 
-MOST_MARKS = 2_000_000_000
+MOST_ENTRIES = 2_000_000_000
+
+
+@compiled
+class NoVisit(NamedTuple):
+    def visit(self, trails: Trails, colony: Colony, solution: Integers) -> None:
+        pass
 
 
 class Parts(NamedTuple):
     """The arguments of `loop.advance`, in order."""
 
     colony: Colony
-    problem: Construction
     picker: Picker
     search: Improvement
+    local_update: Visit
     update: Deposit
     trails: Trails
     solution: Buffer
     rng: Random
 
+    def states(self) -> tuple[object, ...]:
+        return (*self, self.colony.problem, getattr(self.picker, "rule", self.picker))
 
-def wire(setup: Setup, instance: Instance) -> Parts:
+
+def wire(setup: Setup, instance: Instance) -> tuple[Parts, float]:
+    """The parts, and the seconds that the pheromone and its index took to set up.
+
+    The rest is not timed, as it may include what an instance works out once for all its runs.
+    """
     engine, problem = setup.engine, setup.problem
-    heuristic, longest = problem.space(instance)
-    if engine.ants * longest > MOST_MARKS:
+    space = problem.space(instance)
+    if engine.ants * space.longest > MOST_ENTRIES:
         raise AcoError(
-            f"{engine.ants:,} ants with solutions of up to {longest:,} components pass the limit "
-            f"of {MOST_MARKS:,} an iteration. Use fewer ants."
+            f"{engine.ants:,} ants with solutions of up to {space.longest:,} components pass the "
+            f"limit of {MOST_ENTRIES:,} an iteration. Use fewer ants."
         )
     initial = engine.initial_pheromone
-    initial = problem.initial_pheromone(instance) if initial == "auto" else initial
-    trails = fresh_trails(_bias(heuristic, engine.beta), initial, engine.alpha)
-    picker, trails = choose_picker(setup, trails)
-    return Parts(
-        colony=new_colony(engine.ants, longest, problem.maximise),
-        problem=problem.state(instance, engine.ants),
+    if initial == "auto":
+        initial = setup.update.initial_pheromone(problem.initial_pheromone(instance), space)
+    started = perf_counter()
+    bias = _bias(space.heuristic, engine.beta)
+    trails = fresh_trails(len(space.heuristic), bias, initial, engine.alpha)
+    picker, run = _choose_picker(setup, Context(engine, space, trails))
+    seconds = perf_counter() - started
+    parts = Parts(
+        colony=new_colony(problem.state(instance, run), engine, space.longest, problem.maximise),
         picker=picker,
         search=setup.local_search.state(instance),
-        update=setup.update.state(trails),
-        trails=trails,
-        solution=buffer(longest),
+        local_update=setup.update.local_update(run) or NoVisit(),
+        update=setup.update.state(run),
+        trails=run.trails,
+        solution=buffer(space.longest),
         rng=seeded(engine.seed),
     )
+    return parts, seconds
 
 
-def choose_picker(setup: Setup, trails: Trails) -> tuple[Picker, Trails]:
+def _choose_picker(setup: Setup, run: Context) -> tuple[Picker, Context]:
     """The rule's index if it has one and may use it, and otherwise a scan."""
-    pooled = setup.problem.pooled
-    if pooled and setup.engine.sampling == "indexed":
-        index = setup.selection.index(trails, setup.engine.ants)
-        if index is not None:
-            return index, trails
-    trails = with_weights(trails)
-    offer = empty_offer(trails, setup.engine.beta, pooled)
-    return (FromPool if pooled else FromList)(setup.selection.state(), offer), trails
+    pooled, selection = setup.problem.pooled, setup.selection
+    if pooled and run.engine.sampling == "indexed" and (index := selection.index(run)):
+        return index, run
+    if selection.weighs:
+        run = run._replace(trails=with_weights(run.trails))
+    offer = empty_offer(run.trails, run.engine.beta, pooled)
+    return (FromPool if pooled else FromList)(selection.state(), offer), run
 
 
 def _bias(heuristic: Floats, beta: float) -> Floats:
-    """β·log2 η, with its maximum at 0."""
+    """β·log2 η with its maximum at 0, or nothing if that is 0 throughout."""
     if beta == 0:
-        return np.zeros(len(heuristic))
-    if not 0 <= np.min(heuristic) <= np.max(heuristic) < np.inf:
+        return np.empty(0)
+    least, most = np.min(heuristic), np.max(heuristic)
+    if not 0 <= least <= most < np.inf:
         raise Fault("problem", "gave a negative, infinite or NaN heuristic value")
     logs = np.log2(np.maximum(heuristic, TINY, dtype=np.float64))
-    return beta * (logs - logs.max())
+    return beta * (logs - logs.max()) if least < most else np.empty(0)

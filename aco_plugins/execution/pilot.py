@@ -19,9 +19,7 @@ SECONDS = 3.0  # for all of them, compiling aside
 SECONDS_EACH = 0.25
 
 
-def estimate_seconds(
-    runs: list[Run], recipes: Recipes, on_compile: Callable[[], None]
-) -> tuple[float, int]:
+def estimate_seconds(runs: list[Run], recipes: Recipes) -> tuple[float, int]:
     """The CPU seconds of `runs`, and how many were timed.
 
     Runs are sampled in proportion to their guessed cost, and the timings correct the guess.
@@ -35,7 +33,7 @@ def estimate_seconds(
         sample = random.Random(0).choices(group, cum_weights=guesses, k=min(len(group), PILOTS))
         ratios, spent = [], 0.0
         for each in sample:
-            seconds, took = _time(each, recipes, load, on_compile)
+            seconds, took = _time(each, recipes, load)
             ratios.append(seconds / each.cell.recipe.seconds)
             spent += took
             if spent > SECONDS / len(groups):
@@ -45,9 +43,7 @@ def estimate_seconds(
     return total, timed
 
 
-def _time(
-    each: Run, recipes: Recipes, load: Callable[[Source], object], on_compile: Callable[[], None]
-) -> tuple[float, float]:
+def _time(each: Run, recipes: Recipes, load: Callable[[Source], object]) -> tuple[float, float]:
     """What the whole run would take, and what the pilot took."""
     recipe = each.cell.recipe
     settings = json.loads(recipe.settings)
@@ -59,6 +55,7 @@ def _time(
     assert source is not None
     allowed = setup.engine.seconds or float("inf")
     short = setup.engine.model_copy(update={"seconds": min(allowed, SECONDS_EACH)})
-    outcome = run(setup._replace(engine=short), load(source), on_compile=on_compile)  # type: ignore[arg-type]
-    whole = outcome.seconds * setup.engine.evaluation_limit() / outcome.evaluations
+    outcome = run(setup._replace(engine=short), load(source))  # type: ignore[arg-type]
+    patient = outcome.trace[-1, 0] + (setup.engine.patience or float("inf"))
+    whole = outcome.seconds * min(setup.engine.evaluation_limit(), patient) / outcome.evaluations
     return min(whole, allowed), outcome.seconds

@@ -34,7 +34,9 @@ def draw(spec: Convergence, data: Data) -> Drawn:
         )
 
     axis = XAxis("evaluations", log=True)
-    figure = draw_curves(spec, data, response, summarise, axis, f"mean best {response} so far")
+    figure = draw_curves(
+        spec, data, response, summarise, axis, f"mean best {response} so far", spec.scale
+    )
     caption = f"Mean best {response} so far{scope(spec, data, [])}, with 95% bands."
     return Drawn(figure, caption, cautions)
 

@@ -14,7 +14,7 @@ from matplotlib.gridspec import SubplotSpec
 from aco_plugins.analysis.data import Data, gap
 from aco_plugins.analysis.findings import number
 from aco_plugins.figures.panels import curves, panels
-from aco_plugins.figures.specs import Curves
+from aco_plugins.figures.specs import Plot
 from aco_plugins.figures.style import GREY, legend, level_ticks, plain_ticks, spans_decades
 
 Summarise = Callable[[pd.DataFrame, str], pd.DataFrame]
@@ -32,7 +32,13 @@ class XAxis(NamedTuple):
 
 
 def draw_curves(
-    spec: Curves, data: Data, response: str, summarise: Summarise, x: XAxis, y_label: str
+    spec: Plot,
+    data: Data,
+    response: str,
+    summarise: Summarise,
+    x: XAxis,
+    y_label: str,
+    scale: str | None,
 ) -> Figure:
     titled = panels(spec, data)
     columns = min(len(titled), 3 if len(titled) != 4 else 2)
@@ -44,7 +50,7 @@ def draw_curves(
     for at, (title, runs) in enumerate(titled.items()):
         lines = [(curve, summarise(curve.runs, response)) for curve in curves(spec, data, runs)]
         means = np.concatenate([line["mean"] for _, line in lines])
-        log = spec.scale == "log" if spec.scale else spans_decades(means, 2)
+        log = scale == "log" if scale else spans_decades(means, 2)
         marks = {
             k: summarise(runs.assign(**{k: v}), k)["mean"] for k, v in _references(runs, response)
         }

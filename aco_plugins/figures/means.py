@@ -40,6 +40,6 @@ def draw(spec: Means, data: Data) -> Drawn:
                 10**power for power in range(-12, 16) if levels[0] <= 10**power <= levels[-1]
             ]
             axis = axis._replace(ticks=decades, names=[number(decade) for decade in decades])
-    figure = draw_curves(spec, data, response, summarise, axis, f"mean {response}")
+    figure = draw_curves(spec, data, response, summarise, axis, f"mean {response}", spec.scale)
     caption = f"Mean {response} against {x}{scope(spec, data, [x])}, with 95% intervals."
     return Drawn(figure, caption, cautions)

@@ -11,6 +11,8 @@ from scipy.special import ndtri
 
 from aco_plugins.analysis.data import Data
 from aco_plugins.analysis.findings import number
+from aco_plugins.analysis.specs import Regression
+from aco_plugins.figures.distribution import MOST_DOTS, bin_count, quantile_plot
 from aco_plugins.figures.style import (
     COLOURS,
     GREY,
@@ -24,10 +26,11 @@ from aco_plugins.figures.style import (
 )
 
 MOST_BARS = 20
-MOST_DOTS = 5000
 
 
-def draw(tables: Mapping[str, pd.DataFrame], data: Data) -> Iterator[tuple[str, Drawn]]:
+def draw(
+    spec: Regression, tables: Mapping[str, pd.DataFrame], data: Data
+) -> Iterator[tuple[str, Drawn]]:
     for name, table, plot in (
         ("importance", "anova", importance),
         ("main_effects", "main_effects", main_effects),
@@ -147,18 +150,8 @@ def residuals(table: pd.DataFrame) -> Drawn:
     scatter.set(
         xlabel=f"fitted {table['response'].iloc[0]}", ylabel="residual", title="(a) against the fit"
     )
-    histogram.hist(table["residual"], bins=min(40, 3 + int(len(table) ** 0.5)), color=COLOURS[0])
+    histogram.hist(table["residual"], bins=bin_count(len(table)), color=COLOURS[0])
     histogram.set(xlabel="residual", ylabel="runs", title="(b) histogram")
     quantile_plot(quantiles, table["residual"], COLOURS[0])
     quantiles.set(ylabel="residual", title="(c) normal quantiles")
     return Drawn(figure, "Residuals of the model in natural units that the tables end at.")
-
-
-def quantile_plot(axes: Axes, values: pd.Series, colour: str) -> None:
-    """Values against normal quantiles, with the line of a normal of their mean and deviation."""
-    ordered = np.sort(values)
-    ranks = np.unique(np.linspace(0, len(ordered) - 1, MOST_DOTS).round().astype(int))
-    expected = ndtri((ranks + 0.5) / len(ordered))
-    axes.scatter(expected, ordered[ranks], s=7, color=colour, alpha=0.6, linewidths=0)
-    axes.axline((0, ordered.mean()), slope=ordered.std(), color=GREY, linewidth=1)
-    axes.set_xlabel("normal quantile")

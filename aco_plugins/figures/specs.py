@@ -4,7 +4,8 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from aco_plugins.analysis.specs import Name, Names, Output
+from aco_plugins.analysis.specs import Output
+from aco_plugins.settings import Fraction, Name, Names
 
 
 class Plot(Output):
@@ -46,4 +47,32 @@ class Convergence(Curves):
     column_keys = ("by", "panels", "across")
 
 
-FIGURES: list[type[Plot]] = [Means, Convergence]
+class RunLength(Plot):
+    """The share of runs that have reached a target against evaluations: an ECDF."""
+
+    kind = "run_length"
+    module = "aco_plugins.figures.run_length"
+
+    target: Fraction | None = None
+    """The gap or value to reach, such as 1%. The default is the median of the final ones."""
+
+
+class Distribution(Plot):
+    """A histogram and a normal quantile plot of the response."""
+
+    kind = "distribution"
+    module = "aco_plugins.figures.distribution"
+
+
+class Tradeoff(Plot):
+    """Each setting's mean response against its mean time, with the undominated front."""
+
+    kind = "tradeoff"
+    module = "aco_plugins.figures.tradeoff"
+    column_keys = ("by", "panels", "x")
+
+    x: Name = "seconds"
+    """The cost."""
+
+
+FIGURES: list[type[Plot]] = [Means, Convergence, RunLength, Distribution, Tradeoff]

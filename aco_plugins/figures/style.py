@@ -1,7 +1,7 @@
 """One look for every figure."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,6 +71,21 @@ def single(height: float = 3.8) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def panel_grid(count: int) -> tuple[Figure, list[Axes]]:
+    return grid_of(count, size=(6.5, 3.8) if count == 1 else (3.6, 3.0))
+
+
+def dot_plot(
+    axes: Axes, means: Any, low: Any, high: Any, style: dict[str, Any], shift: float = 0.0
+) -> Artist:
+    """Means with their intervals, one to a row from the top."""
+    rows = [row + shift for row in range(len(means))]
+    axes.hlines(rows, low, high, color=style["color"])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.grid(axis="y", visible=False)
+    return axes.plot(means, rows, linestyle="none", **style)[0]
+
+
 def spans_decades(values: Iterable[float], decades: float) -> bool:
     numbers = [value for value in values if math.isfinite(value)]
     return bool(numbers) and 0 < min(numbers) * 10**decades <= max(numbers)
@@ -92,7 +107,7 @@ def level_ticks(axes: Axes, places: Sequence[float], labels: Sequence[str], room
     axes.set_xticks([], minor=True)
 
 
-def legend(figure: Figure, handles: dict[str, Artist], title: str = "") -> None:
+def legend(figure: Figure, handles: Mapping[str, Artist], title: str = "") -> None:
     if handles:
         shown = dict(list(handles.items())[:24])
         figure.legend(

@@ -12,7 +12,7 @@ from aco_plugins.plugins.registry import KINDS, Registry
 from aco_plugins.settings import Settings, validate
 
 DEFAULT_PLUGINS = {"selection": "roulette", "update": "ant_system", "local_search": "none"}
-BUDGET_COLUMNS = {budget: f"max_{budget}" for budget in BUDGETS}
+BUDGET_COLUMNS = {budget: f"max_{budget}" for budget in ("iterations", "evaluations", "seconds")}
 _FROM_COLUMN = {column: budget for budget, column in BUDGET_COLUMNS.items()}
 
 

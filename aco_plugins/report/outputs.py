@@ -32,7 +32,7 @@ def write_analysis(
 ) -> tuple[Section, Tables]:
     """The section, and the tables from which its figures are drawn."""
     found = Findings(name)
-    with _explained(found.cautions, spec.kind):
+    with explained(found.cautions, spec.kind):
         found = import_module(spec.module).analyse(spec, data)
     return write_findings(folder, name, prefix, spec.title, found)
 
@@ -48,7 +48,7 @@ def write_findings(
             view, files = write_table(folder, prefix + key, table)
             section["tables"].append(view)
             section["files"] += files
-    return section, {key: table.frame for key, table in tables.items()}
+    return section, {key: table.frame for key, table in tables.items() if table.use != "exported"}
 
 
 def write_plots(
@@ -56,9 +56,9 @@ def write_plots(
 ) -> Section:
     """The figures of an analysis."""
     section = new_section(name, "")
-    if spec.plots:
+    if spec.plots and tables:
         with _drawing(section):
-            for key, drawn in import_module(spec.plots).draw(tables, data):
+            for key, drawn in import_module(spec.plots).draw(spec, tables, data):
                 _save(folder, f"{name}_{key}", drawn, section)
     return section
 
@@ -74,12 +74,13 @@ def write_figure(folder: Path, name: str, spec: Plot, data: Data) -> Section:
 def _drawing(section: Section) -> Iterator[None]:
     from aco_plugins.figures.style import styled  # analyses do without matplotlib
 
-    with styled(), _explained(section["cautions"], "figure"):
+    with styled(), explained(section["cautions"], "figure"):
         yield
 
 
 @contextmanager
-def _explained(cautions: list[str], what: str) -> Iterator[None]:
+def explained(cautions: list[str], what: str) -> Iterator[None]:
+    """Turn a refusal into a caution."""
     # Degenerate data makes the libraries warn of what the findings say in plain words.
     with warnings.catch_warnings(action="ignore"):
         try:

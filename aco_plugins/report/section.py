@@ -37,8 +37,10 @@ def new_section(name: str, title: str) -> Section:
 
 
 def joined(first: Section, second: Section) -> Section:
-    """An analysis together with its figures."""
+    """An analysis together with its next stage."""
     return first | {
+        "sentences": first["sentences"] + second["sentences"],
+        "tables": first["tables"] + second["tables"],
         "cautions": first["cautions"] + second["cautions"],
         "figures": first["figures"] + second["figures"],
         "files": first["files"] + second["files"],

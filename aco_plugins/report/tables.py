@@ -47,6 +47,7 @@ def latex_text(text: str) -> str:
 def write_table(folder: Path, name: str, table: Table) -> tuple[TableView, list[str]]:
     """Write both forms. Returns the table as the report shows it, and the files."""
     frame, files = table.frame, [f"tables/{name}.csv", f"tables/{name}.tex"]
+    shown = 5 if table.use == "exported" else MOST_ROWS
     header = [str(column) for column in frame.columns]
     numeric = [pd.api.types.is_any_real_numeric_dtype(dtype) for dtype in frame.dtypes]
     rows = [
@@ -54,14 +55,17 @@ def write_table(folder: Path, name: str, table: Table) -> tuple[TableView, list[
         for row in frame.head(MOST_LATEX_ROWS).astype(object).itertuples(index=False)
     ]
     write_csv(folder / files[0], frame)
-    write_text(folder / files[1], _latex(header, rows, numeric, len(frame) - len(rows)))
+    if table.use == "exported":
+        files.pop()
+    else:
+        write_text(folder / files[1], _latex(header, rows, numeric, len(frame) - len(rows)))
     view = TableView(
         file=files[0],
         caption=table.caption,
         header=header,
-        rows=rows[:MOST_ROWS],
+        rows=rows[:shown],
         numeric=numeric,
-        more=max(0, len(frame) - MOST_ROWS),
+        more=max(0, len(frame) - shown),
         folded=table.use == "folded",
     )
     return view, files

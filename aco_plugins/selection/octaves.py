@@ -75,12 +75,11 @@ class Octaves(NamedTuple):
         self.now.groups -= 1
 
 
-def sort_into_octaves(scores: Floats) -> Octaves:
-    """Group components of weight 2^score, where the highest score is 0."""
-    size = scores.size
+def sort_into_octaves(size: int, scores: Floats) -> Octaves:
+    """Group components of weight 2^score, where the highest score is 0. No scores means all 0."""
     members = np.arange(size, dtype=np.int32)
     place = members.copy()
-    if scores.min() < 0:
+    if scores.size:
         octaves = np.ceil(scores)
         share = np.exp2(scores - octaves)
         members = np.argsort(octaves, kind="stable").astype(np.int32)

@@ -1,6 +1,6 @@
 from typing import NamedTuple
 
-from aco_plugins.api import Offer, Random, Selection, Trails, compiled
+from aco_plugins.api import Context, Offer, Random, Selection, compiled
 from aco_plugins.selection.roulette_index import IndexedWheel, indexed_wheel
 
 
@@ -12,8 +12,8 @@ class Roulette(Selection):
     def state(self) -> "Wheel":
         return Wheel()
 
-    def index(self, trails: Trails, ants: int) -> IndexedWheel:
-        return indexed_wheel(trails)
+    def index(self, run: Context) -> IndexedWheel:
+        return indexed_wheel(run.trails)
 
 
 @compiled

@@ -133,7 +133,7 @@ class IndexedWheel(NamedTuple):
             self.above[group] = mass
             mass += self._free_mass(group)
             group -= 1
-        self.above[group] = np.inf
+        self.above[group] = np.inf  # at -1 this is the spare last entry
         self.now.full_mass, group = mass, self.now.top
         for guide in range(GUIDES):
             while self.above[group - 1] <= mass * guide / GUIDES:
@@ -159,7 +159,7 @@ def indexed_wheel(trails: Trails) -> IndexedWheel:
     """The index of fresh trails."""
     size = trails.size()
     return IndexedWheel(
-        pool=sort_into_octaves(trails.bias),
+        pool=sort_into_octaves(size, trails.bias),
         batch=np.empty((BATCH, 2), np.int64),
         above=np.empty(size + 1),
         guide=np.empty(GUIDES, np.int64),

@@ -1,11 +1,23 @@
 from typing import Any, NamedTuple
 
+import numpy as np
 from pydantic import field_validator
 
-from aco_plugins.api import Offer, Random, Selection, Setup, Trails, compiled, kernel
+from aco_plugins.api import (
+    Context,
+    Floats,
+    Integers,
+    Offer,
+    Random,
+    Selection,
+    Setup,
+    compiled,
+    kernel,
+)
 from aco_plugins.selection.tournament_index import Ranking, rank, worth_ranking
 from aco_plugins.settings import from_percent, number_or_text
 
+ROUND = 64
 MOST_DRAWS = 100_000_000
 
 
@@ -13,6 +25,7 @@ class Tournament(Selection):
     """The highest τ^α·η^β wins among a few candidates drawn at random, with replacement."""
 
     name = "tournament"
+    weighs = False
 
     tournament_size: int | str = "5%"
     """A count such as 20, or a percentage of the pool or list such as 5% (at least one)."""
@@ -30,11 +43,12 @@ class Tournament(Selection):
         raise ValueError(f"expected a count from 1 to {MOST_DRAWS:,} or a percentage up to 1000%")
 
     def state(self) -> "Contest":
-        if isinstance(self.tournament_size, int):
-            return Contest(self.tournament_size, 0.0)
-        return Contest(0, float(self.tournament_size[:-1]))
+        size = self.tournament_size
+        fixed, percent = (size, 0.0) if isinstance(size, int) else (0, float(size[:-1]))
+        return Contest(fixed, percent, np.empty(ROUND, np.int64), np.empty(ROUND))
 
-    def index(self, trails: Trails, ants: int) -> Ranking | None:
+    def index(self, run: Context) -> Ranking | None:
+        trails, ants = run.trails, run.engine.ants
         draws = self.state().draws(trails.size())
         return rank(trails, draws) if worth_ranking(trails.size(), draws, ants) else None
 
@@ -48,19 +62,25 @@ class Tournament(Selection):
 class Contest(NamedTuple):
     fixed: int
     percent: float
+    rivals: Integers
+    scores: Floats
 
     def draws(self, candidates: int) -> int:
         return max(1, self.fixed + _round(self.percent * candidates / 100))
 
     def choose(self, offer: Offer, rng: Random) -> int:
-        # Of equals the first drawn stays, and each is as likely to come first.
-        winner = rng.below(offer.size())
-        best = offer.score(winner)
-        for _ in range(self.draws(offer.full_size()) - 1):
-            rival = rng.below(offer.size())
-            score = offer.score(rival)
-            if score > best:
-                winner, best = rival, score
+        winner, best, left = 0, -np.inf, self.draws(offer.full_size())
+        while left > 0:
+            # Short loops without branches let the cache misses of a round overlap.
+            count = min(left, ROUND)
+            for at in range(count):
+                self.rivals[at] = rng.below(offer.size())
+            for at in range(count):
+                self.scores[at] = offer.score(self.rivals[at])
+            for at in range(count):  # of equals the first stays, and each is as likely to be first
+                winner += (self.rivals[at] - winner) * (self.scores[at] > best)
+                best = max(best, self.scores[at])
+            left -= count
         return winner
 
 

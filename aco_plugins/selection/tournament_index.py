@@ -28,14 +28,15 @@ from aco_plugins.api import (
 )
 
 BATCH = 64
+GONE = -1
 ONE = np.uint64(1)
 ALL = ~np.uint64(0)
 
 
 def worth_ranking(size: int, draws: int, ants: int) -> bool:
     """Whether the index is cheaper than drawing a small tournament, in rough nanoseconds."""
-    head = size / draws
-    return 25 + head * (1 / 64 + 1 / ants) < 3 * draws
+    misses = min(size / 400_000, 1)  # a pool of that size is out of the nearer caches
+    return 25 + 150 * misses + size / draws / ants < (3 + 8 * misses) * draws
 
 
 @compiled
@@ -110,7 +111,7 @@ class Ranking(NamedTuple):
         end = self._gather(trails)
         back = end
         for place in range(end - 1, -1, -1):  # the unchanged close ranks at the back
-            if trails.pending[ranked.components[place]] == 0.0:
+            if ranked.components[place] != GONE:
                 back -= 1
                 ranked.put(back, ranked.components[place], ranked.scores[place])
         for place, component in enumerate(trails.changed.items()):
@@ -134,7 +135,7 @@ class Ranking(NamedTuple):
         return self.shares[self.now.waiting]
 
     def _gather(self, trails: Trails) -> int:
-        """Bring each changed component to the front of its tie. Returns the head's length."""
+        """Take each changed component out, at the front of its tie. Returns the head's length."""
         components = self.ranked.components
         end, lowest = 0, np.inf
         for component in trails.changed.items():
@@ -142,8 +143,9 @@ class Ranking(NamedTuple):
             last = self.tie_last[place]
             front = self.tie_first[last]
             self.tie_first[last] += 1
-            components[place], components[front] = components[front], component
-            self.place[components[place]] = place
+            moved = components[front]
+            components[place], components[front] = moved, GONE
+            self.place[moved] = place
             end, lowest = max(end, front + 1), min(lowest, trails.score(component))
         while end < components.size and self.ranked.scores[end] > lowest:
             end += 1  # only limits lower a score
@@ -151,6 +153,13 @@ class Ranking(NamedTuple):
 
     def _free_place(self, rank: int) -> int:
         """The place of the free component that has `rank` free ones before it."""
+        if rank > 256 + 32 * self.drawn.size():  # so deep that the few taken are quicker to count
+            place, skipped = rank, -1
+            while place != rank + skipped:
+                place, skipped = max(place, rank + skipped), 0
+                for taken in self.drawn.items():
+                    skipped += taken <= place
+            return place
         while self.free[self.now.first_word] == 0:
             self.now.first_word += 1
         word = self.now.first_word
@@ -170,7 +179,7 @@ def rank(trails: Trails, draws: int) -> Ranking:
     size, scores = trails.size(), trails.bias
     components = np.arange(size, dtype=np.int32)
     place, tie_first = components.copy(), np.zeros(size, np.int32)
-    if scores.min() < 0:
+    if scores.size:
         components = np.argsort(-scores, kind="stable").astype(np.int32)
         place[components] = np.arange(size)
         scores = scores[components]

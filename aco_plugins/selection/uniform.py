@@ -7,6 +7,7 @@ class Uniform(Selection):
     """Every candidate is equally likely: the Monte Carlo baseline."""
 
     name = "uniform"
+    weighs = False
 
     def state(self) -> "Blind":
         return Blind()

@@ -9,7 +9,6 @@ from aco_plugins.errors import AcoError, located
 from aco_plugins.fingerprint import digest
 from aco_plugins.plugins.resolve import refuse_unread
 from aco_plugins.study.designs import Row
-from aco_plugins.study.factors import Factor
 from aco_plugins.study.file import MOST_RUNS, Study
 from aco_plugins.study.recipes import Recipe, Recipes
 
@@ -43,14 +42,14 @@ class Cells(NamedTuple):
 
 def expand(study: Study, recipes: Recipes) -> Cells:
     """The study's distinct cells, all validated."""
-    _refuse_too_many(study, study.design.size(study.factors) or 0)
     with located("design"):
-        rows = study.design.rows(study.factors, study.file.seed)
+        _refuse_too_many(study, study.design.least_rows(study.factors))
+        rows = list(study.design.rows(study.factors, study.file.seed))
     cells: dict[tuple[Any, ...], Cell] = {}
     first_rows: dict[tuple[Any, ...], Row] = {}
     read: set[str] = set()
     for row in rows:
-        recipe, values = recipes.make(_written(study, row))
+        recipe, values = recipes.make(written_settings(study, row))
         read.update(values)
         levels = tuple(
             level.label if factor.named else values.get(factor.name)
@@ -65,7 +64,7 @@ def expand(study: Study, recipes: Recipes) -> Cells:
             _merge(cells[alike], levels)
     written = set(study.settings).union(*(factor.sets for factor in study.factors))
     refuse_unread(sorted(written), read | {"program"}, study.registry)
-    _refuse_repeats(study, list(cells.values()))
+    _refuse_repeats(study, rows, list(cells.values()))
     _refuse_too_many(study, sum(cell.copies for cell in cells.values()))
     if "seed" in written and study.file.replicates > 1:
         raise AcoError("a fixed `seed` makes all replicates alike. Use the top-level `seed`.")
@@ -95,7 +94,7 @@ def _key(identity: str, seed: int) -> str:
     return "r" + blake2b(f"{identity} {seed}".encode(), digest_size=10).hexdigest()
 
 
-def _written(study: Study, row: Row) -> dict[str, Any]:
+def written_settings(study: Study, row: Row) -> dict[str, Any]:
     written = dict(study.settings)
     for level in row:
         written |= level.settings
@@ -107,25 +106,21 @@ def _merge(cell: Cell, levels: tuple[Any, ...]) -> None:
     cell.levels = tuple(a if a == b else None for a, b in zip(cell.levels, levels, strict=True))
 
 
-def _refuse_repeats(study: Study, cells: list[Cell]) -> None:
+def _refuse_repeats(study: Study, rows: list[Row], cells: list[Cell]) -> None:
     for at, factor in enumerate(study.factors):
         labels = [str(level.label) for level in factor.levels]
         distinct = {cell.levels[at] for cell in cells} - {None}
-        unset = sum(not _sets_anything(factor, level.settings) for level in factor.levels)
-        if len(set(labels)) < len(labels) or len(distinct) + unset < len(labels):
+        used = {row[at].label for row in rows} - {None}
+        if len(set(labels)) < len(labels) or len(distinct) < len(used):
             raise AcoError(
                 f"factors: {factor.name}: two of its levels give the same runs "
                 f"({', '.join(labels[:12])}). Remove the repeat."
             )
 
 
-def _sets_anything(factor: Factor, settings: dict[str, Any]) -> bool:
-    return factor.named or settings[factor.name] is not None
-
-
 def _refuse_too_many(study: Study, points: int) -> None:
     if (runs := points * study.file.replicates) > MOST_RUNS:
         raise AcoError(
-            f"the design has {runs:,} runs, and the limit is {MOST_RUNS:,} a study. "
+            f"it has {runs:,} runs, and the limit is {MOST_RUNS:,} a study. "
             "Use fewer levels or replicates, or a fractional design."
         )

@@ -9,6 +9,7 @@ TRAILING = (
     "optimum_status",
     "beats_optimum",
     "idle",
+    "instance_id",
     "host",
     "run",
 )

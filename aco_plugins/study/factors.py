@@ -68,12 +68,23 @@ class Factor:
     def level(self, value: Any) -> Level:
         return Level(value, {self.name: value})
 
+    def slice(self, share: float) -> Level:
+        """The level this far from 0 to 1, where every level has a slice of equal width."""
+        if self.ranged is None:
+            return self.levels[int(share * len(self.levels))]
+        margin = 0.4999 * self.integer  # so that the end values get whole slices too
+        ends = {"low": self.ranged.low - margin, "high": self.ranged.high + margin}
+        return self.level(self.ranged.model_copy(update=ends).at(share))
+
     def span(self) -> Range:
         """The range that a design of continuous points fills."""
         if self.ranged:
             return self.ranged
         if self.named or len(self.levels) != 2:
-            raise AcoError(f"give '{self.name}' as a range, such as {{low: 0.1, high: 0.9}}.")
+            raise AcoError(
+                f"give {self.name} as a range, such as {{low: 0.1, high: 0.9}}, or add "
+                f"`crossed: [{self.name}]`."
+            )
         ends = {"low": self.levels[0].label, "high": self.levels[1].label}
         with located(self.name):
             return validate(Range, ends | {"integer": self.integer})
@@ -108,6 +119,8 @@ def _read_factor(key: Any, levels: Any, registry: Registry, folder: Path) -> Fac
         return replace(factor, levels=ends, ranged=ranged, integer=bool(ranged.integer))
     if not isinstance(levels, list) or not levels:
         raise AcoError("give its levels as a list, such as [1, 2].")
+    if any(isinstance(level, list | dict) for level in levels):
+        raise AcoError("a level in a list is one value. To set several at once, name the levels.")
     return replace(factor, levels=[factor.level(value) for value in levels])
 
 

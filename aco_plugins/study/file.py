@@ -1,5 +1,6 @@
 """Reads a study file."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,22 +94,30 @@ class Study:
     def registry(self) -> Registry:
         return load_registry(*self.plugin_files)
 
+    def runnable_keys(self) -> str:
+        """As JSON, the keys from which `build_study` gets the same runs."""
+        keys = self.file.model_dump(exclude={"title", "description", "analyses", "figures"})
+        return json.dumps(keys, default=str)
+
 
 def read_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """The study in a file. `overrides` replaces top-level keys, such as `replicates`."""
     with located(path):
-        keys = by_name(_read_yaml(path), "the file") | dict(overrides or {})
-        file = validate(StudyFile, {key: value for key, value in keys.items() if value is not None})
-        files = plugin_files(file.plugins, path.parent)
-        settings = by_name(file.settings, "settings")
-        factors = read_factors(file.factors, settings, load_registry(*files), path.parent)
-        with located("design"):
-            design = read_design(file.design)
-        programs = {}
-        for name, declared in file.programs.items():
-            with located(f"programs: {name}"):
-                programs[name] = validate(Program, declared)
-        return Study(path, file, settings, factors, design, programs, files)
+        return build_study(path, by_name(_read_yaml(path), "the file") | dict(overrides or {}))
+
+
+def build_study(path: Path, keys: Mapping[str, Any]) -> Study:
+    file = validate(StudyFile, {key: value for key, value in keys.items() if value is not None})
+    files = plugin_files(file.plugins, path.parent)
+    settings = by_name(file.settings, "settings")
+    factors = read_factors(file.factors, settings, load_registry(*files), path.parent)
+    with located("design"):
+        design = read_design(file.design)
+    programs = {}
+    for name, declared in file.programs.items():
+        with located(f"programs: {name}"):
+            programs[name] = validate(Program, declared)
+    return Study(path, file, settings, factors, design, programs, files)
 
 
 def by_name(mapping: Any, what: str) -> dict[str, Any]:

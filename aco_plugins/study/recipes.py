@@ -105,11 +105,11 @@ class Recipes:
         own = {"problem": problem.name} | vars(maker)
         code = code_digest(type(maker).__module__, problem.instance_type.__module__)
         if isinstance(maker, Generator):
-            key = digest(own, maker.name, code, [file_digest(file) for file in maker.data])
+            key = _instance_key(own, maker.name, code, [file_digest(file) for file in maker.data])
             return InstanceOrder(key, own | {"instance": maker.name}, None, maker.components())
         assert path is not None
         content = _content(path)
-        file, key = os.path.relpath(path), digest(own, content, code)
+        file, key = os.path.relpath(path), _instance_key(own, content, code)
         return InstanceOrder(key, own | {"instance": file}, content, _guess_size(path), file)
 
     def _for_program(
@@ -127,11 +127,13 @@ class Recipes:
             value = from_percent(number_or_text(str(value)))
             settings[placeholder] = value
         settings["seed"] = written.get("seed")
-        order, maximise = InstanceOrder("", {}, None, 0), False
+        order, maximise = InstanceOrder("none", {}, None, 0), False
         if "instance" in settings:
             path = existing_file(folder, written["instance"])
             settings["instance"] = os.path.relpath(path)
-            order = InstanceOrder(_content(path), {}, _content(path), 0, settings["instance"])
+            order = InstanceOrder(
+                _instance_key(_content(path)), {}, _content(path), 0, settings["instance"]
+            )
         if written.get("problem") is not None:
             problem = self.registry.find("problem", written["problem"]).plugin
             source = find_source(problem, written, folder)
@@ -151,6 +153,10 @@ def engine_code(*plugins: type[Plugin]) -> str:
     return digest(code_digest(ENGINE), [code_digest(plugin.__module__) for plugin in plugins])
 
 
+def _instance_key(*identity: Any) -> str:
+    return "i" + digest(*identity)  # the letter keeps a spreadsheet from reading a number
+
+
 def _content(path: Path) -> str:
     with located(path):
         status = path.stat()
@@ -168,9 +174,12 @@ def _guess_size(path: Path) -> int:
 
 def _guess_seconds(resolved: Resolved, order: InstanceOrder) -> float:
     engine = resolved.setup.engine
-    if not resolved.setup.problem.pooled:
+    if resolved.setup.local_search.name != "none":
+        per_solution = 3e-4 + 2e-8 * order.components
+    elif not resolved.setup.problem.pooled:
         per_solution = 1e-7 * order.components
     else:
         per_solution = 1.5e-6 + 2e-8 * order.components * (engine.sampling == "scan")
-    search = min(per_solution * engine.evaluation_limit(), engine.seconds or float("inf"))
+    solutions = min(engine.evaluation_limit(), 3 * (engine.patience or 10**15))
+    search = min(per_solution * solutions, engine.seconds or float("inf"))
     return 1e-3 + 2e-8 * order.components + search

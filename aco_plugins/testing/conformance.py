@@ -127,7 +127,7 @@ class SelectionConformance(Conformance):
         selection = self.cases()[0][0].selection
         source = np.random.default_rng(0)
         heuristic = source.integers(1, 4, 40).astype(float)  # with ties
-        deposits = source.integers(0, 3, (3, 40)) * (source.random(40) < 0.3) * 50.0
+        deposits: Any = source.integers(0, 3, (3, 40)) * (source.random(40) < 0.3) * 50.0
         both = [
             draws_of(selection, heuristic, deposits, ants=20_000, picks=16, sampling=how, seed=seed)
             for seed, how in enumerate(("scan", "indexed"))

@@ -8,6 +8,7 @@ import numpy as np
 from aco_plugins.api import (
     Buffer,
     Colony,
+    Context,
     Floats,
     Instance,
     Integers,
@@ -60,7 +61,7 @@ class Probe(Problem):
     def space(self, instance: Pool) -> Space:
         return Space(instance.heuristic, instance.draws.shape[1])
 
-    def state(self, instance: Pool, ants: int) -> "Recording":
+    def state(self, instance: Pool, run: Context) -> "Recording":
         return Recording(instance.draws, variables(ant=0))
 
 
@@ -82,10 +83,10 @@ class Recording(NamedTuple):
         self.draws[self.now.ant, solution.size()] = component
         solution.append(component)
 
-    def mark(self, solution: Buffer, trail: Buffer) -> None:
+    def mark(self, solution: Integers, trail: Buffer) -> None:
         pass
 
-    def evaluate(self, solution: Buffer) -> float:
+    def evaluate(self, solution: Integers) -> float:
         return 1.0
 
 
@@ -96,8 +97,8 @@ class ScriptedUpdate(Update):
     evaporation: float
     limits: tuple[float, float]
 
-    def state(self, trails: Trails) -> "Script":
-        rows = np.vstack([self.deposits, np.zeros(trails.size())])
+    def state(self, run: Context) -> "Script":
+        rows = np.vstack([self.deposits, np.zeros(run.trails.size())])
         return Script(rows, self.evaporation, *self.limits)
 
 
@@ -108,7 +109,7 @@ class Script(NamedTuple):
     low: float
     high: float
 
-    def update(self, trails: Trails, colony: Colony) -> None:
+    def update(self, trails: Trails, colony: Colony, rng: Random) -> None:
         trails.evaporate(self.evaporation)
         for component, amount in enumerate(self.deposits[colony.iterations()]):
             if amount > 0:

@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from aco_plugins.api import Colony, Fraction, Trails, Update, compiled
+from aco_plugins.api import Colony, Context, Fraction, Random, Trails, Update, compiled
 
 
 class AntSystem(Update):
@@ -19,7 +19,7 @@ class AntSystem(Update):
     q: float = Field(1.0, gt=0, le=1e100)
     """Scales every deposit."""
 
-    def state(self, trails: Trails) -> "EveryAnt":
+    def state(self, run: Context) -> "EveryAnt":
         return EveryAnt(self.evaporation, self.q)
 
 
@@ -28,9 +28,7 @@ class EveryAnt(NamedTuple):
     evaporation: float
     q: float
 
-    def update(self, trails: Trails, colony: Colony) -> None:
+    def update(self, trails: Trails, colony: Colony, rng: Random) -> None:
         trails.evaporate(self.evaporation)
         for ant in range(colony.size()):
-            amount = self.q * colony.quality(ant)
-            for component in colony.trail(ant):
-                trails.deposit(component, amount)
+            colony.reinforce(trails, colony.solution(ant), self.q * colony.quality(ant))

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from aco_plugins.analysis.specs import ANALYSES, Analysis, Output, find_column, same_level
+from aco_plugins.analysis.specs import ANALYSES, Analysis, Output, find_column
 from aco_plugins.errors import AcoError, located, unknown
 from aco_plugins.figures.specs import FIGURES, Plot
 from aco_plugins.plugins.resolve import BUDGET_COLUMNS
-from aco_plugins.settings import read_kind
+from aco_plugins.report.defaults import Shape, default_analyses, default_figures
+from aco_plugins.settings import read_kind, same_level
 from aco_plugins.study.cells import Cell, Run, expand, runs_of
 from aco_plugins.study.columns import RESULT_COLUMNS
 from aco_plugins.study.file import Study
 from aco_plugins.study.recipes import Recipes
-from aco_plugins.workflow.defaults import Shape, default_analyses, default_figures
 
 Spec = TypeVar("Spec", bound=Output)
 FILE_NAME = re.compile(r"\w[\w .-]{0,79}")
@@ -67,7 +67,9 @@ def _shape(study: Study, cells: list[Cell]) -> Shape:
         instance_factors=[f.column for f in study.factors if f.sets & of_instances],
         maximise=directions.pop() if len(directions) == 1 else None,
         paired=study.file.seeds == "common",
-        model=study.design.fits,
+        model=study.design.model(study.factors),
+        complete=study.design.complete,
+        runs=sum(cell.copies for cell in cells) * study.file.replicates,
         traced=any(cell.recipe.program is None for cell in cells),
     )
 

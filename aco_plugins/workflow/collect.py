@@ -38,6 +38,7 @@ def collect(design: dict[str, Any]) -> tuple[pd.DataFrame, pa.Table]:
         replicate=design["runs"]["replicate"],
         evaluations_to_best=_last(stored["trace_evaluations"]),
         entropy=_last(stored["entropy_values"]),
+        instance_id=cells["instance"],
         run=stored["key"].to_pandas(),
         **_against_optima(results["value"], cells),
     )

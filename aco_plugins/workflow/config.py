@@ -12,6 +12,8 @@ from aco_plugins.study.file import Study, read_study
 
 
 class Config(Declared):
+    """The keys of `config/config.yaml`, and of `snakemake --config`."""
+
     studies: list[str | dict[str, Any]] = Field(min_length=1)
     """Study files. An entry such as {file: my.yaml, replicates: 50} replaces keys of the file."""
     keep_old_runs: bool = False

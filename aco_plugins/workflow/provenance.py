@@ -35,6 +35,9 @@ def describe_runs(
     ]
     settings = pd.DataFrame({"setting": values.keys(), "role": roles, "values": values.values()})
     found.tables["settings"] = Table(settings, "Every resolved setting.", "folded")
+    aliases = pd.DataFrame(design["aliases"], columns=["effect", "aliases"])
+    caption = "Effects that this fraction cannot tell apart, up to those of three factors."
+    found.tables["aliases"] = Table(aliases, caption)
     origins = stored.select(["host", "versions", "code"]).to_pandas().value_counts(sort=False)
     origins = origins.reset_index(name="runs")
     versions = sorted({pair for text in origins["versions"] for pair in json.loads(text).items()})

@@ -4,11 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from aco_plugins.analysis.specs import Output
+from aco_plugins.analysis.specs import Output, Tune
 from aco_plugins.fingerprint import code_digest, digest, file_digest
 from aco_plugins.store.layout import PARTS, RESULTS, STORE
 from aco_plugins.study.cells import Run
 from aco_plugins.workflow.checked import Checked
+from aco_plugins.workflow.design import design_table
 from aco_plugins.workflow.jobs import Job, stamped, unstamped
 
 STEPS = "aco_plugins.workflow.steps"
@@ -19,7 +20,7 @@ def result_jobs(checked: Checked, runs: list[Run], awaited: list[str], old: bool
     """Aggregation, each analysis and figure, and last the report."""
     study = checked.study
     follow = partial(_follow, study.name, len(runs))
-    design = _design(checked, runs, old)
+    design = design_table(checked, runs, old)
     seconds = study.file.optimum_seconds
     aggregate = follow("aggregate", "", [], design, [seconds], awaited)
     jobs, sections, kinds = [aggregate], [], set()
@@ -29,6 +30,12 @@ def result_jobs(checked: Checked, runs: list[Run], awaited: list[str], old: bool
         published = getattr(analysis, "published", None)
         sources = [code_digest(analysis.module), published and file_digest(Path(published))]
         stages = [follow("analyse", name, [aggregate], details, sources)]
+        if isinstance(analysis, Tune):
+            again = {"path": str(study.path), "keys": study.runnable_keys(), "keep_old_runs": old}
+            stages.append(follow("confirm", name, stages[-1:], details | again, []))
+            typical = sum(cell.recipe.seconds for cell in checked.cells) / len(checked.cells)
+            stages[-1].seconds += 20 * analysis.replicates * typical
+            stages[-1].exclusive = study.file.exclusive
         if analysis.plots:
             stages.append(
                 follow("plots", name, stages[-1:], details, [code_digest(analysis.plots)])
@@ -88,33 +95,4 @@ def _declared(name: str, spec: Output) -> dict[str, Any]:
     return {
         "label": name,
         "spec": {"kind": spec.kind} | spec.model_dump(mode="json", exclude_unset=True),
-    }
-
-
-def _design(checked: Checked, runs: list[Run], old: bool) -> dict[str, Any]:
-    """All that aggregation needs to know of the study."""
-    study, cells = checked.study, checked.cells
-    position = {id(cell): at for at, cell in enumerate(cells)}
-    return {
-        "shape": checked.shape._asdict(),
-        "named": [factor.column for factor in study.factors if factor.named],
-        "sets": [sorted(factor.sets) for factor in study.factors],
-        "design": {"kind": study.design.kind} | study.design.model_dump(mode="json"),
-        "replicates": study.file.replicates,
-        "seed": study.file.seed,
-        "match": "request" if old else "key",
-        "cells": {
-            "levels": [cell.levels for cell in cells],
-            "instance": [cell.recipe.instance.key for cell in cells],
-            "file": [cell.recipe.instance.file for cell in cells],
-            "optimum": [cell.recipe.optimum for cell in cells],
-            "maximise": [cell.recipe.maximise for cell in cells],
-            "idle": [cell.recipe.idle for cell in cells],
-        },
-        "runs": {
-            "cell": [position[id(run.cell)] for run in runs],
-            "replicate": [run.replicate for run in runs],
-            "key": [run.key for run in runs],
-            "request": [run.request for run in runs] if old else [],
-        },
     }

@@ -25,8 +25,9 @@ analyses:
     response: gap
     transform: sqrt
     published: table3.csv    # Silva and Ramalho's Table 3
-    predict:                 # the paper's two "good combinations"
-      sparse: {alpha: 4, beta: 1.5, evaporation: 0.2, q: 90, ants: 150, density: 0.066}
-      dense: {alpha: 0.25, beta: 5, evaporation: 0.8, q: 1, ants: 150, density: 0.234}
+    predict: &good           # the paper's two "good combinations"
+      paper's sparse: {alpha: 4, beta: 1.5, evaporation: 0.2, q: 90, ants: 150, density: 0.066}
+      paper's dense: {alpha: 0.25, beta: 5, evaporation: 0.8, q: 1, ants: 150, density: 0.234}
+  tune: {response: gap, transform: sqrt, also: *good}
 figures:
   convergence: {title: Convergence with 90 ants, by: beta, panels: density, where: {ants: 90}}

@@ -43,7 +43,7 @@ class BestSubset(Problem):
     def initial_pheromone(self, instance):
         return 1 / np.sum(instance.outcome**2)
 
-    def state(self, instance, ants):
+    def state(self, instance, run):
         return Choosing(instance)
 
 
@@ -61,10 +61,10 @@ class Choosing:  # without @compiled, so the loop runs as plain Python
         solution.append(component)
 
     def mark(self, solution, trail):
-        trail.extend(solution.items())
+        trail.extend(solution)
 
     def evaluate(self, solution):
-        chosen = self.data.predictors[:, np.sort(solution.items())]
+        chosen = self.data.predictors[:, np.sort(solution)]
         return np.linalg.lstsq(chosen, self.data.outcome)[1][0]
 
 

@@ -60,7 +60,9 @@ def test_the_papers_good_combinations_are_predicted_and_flagged():
     points = {"sparse": (4, 1.5, 0.2, 90, 150, 0.066), "dense": (0.25, 5, 0.8, 1, 150, 0.234)}
     named = {label: dict(zip(names, values, strict=True)) for label, values in points.items()}
     found, tables = table3(terms=list(PUBLISHED["term"][1:]), predict=named)
-    assert list(tables["predictions"]["predicted_natural"]) == pytest.approx([0.0322, 0.0244], abs=2e-4)
+    assert list(tables["predictions"]["predicted_natural"]) == pytest.approx(
+        [0.0322, 0.0244], abs=2e-4
+    )
     assert all("ants" in names for names in tables["predictions"]["extrapolated"])
     assert sum("extrapolation" in caution for caution in found.cautions) == 2
 
@@ -120,7 +122,9 @@ def test_box_cox_finds_a_planted_logarithm():
 
 def test_blocks_only_shift_the_response():
     runs, noise = factorial(instance=[1, 2, 3], a=[0, 1])
-    _, tables = fitted(runs, 100 * runs["instance"] ** 2 + runs["a"] + 0.01 * noise, blocks="instance")
+    _, tables = fitted(
+        runs, 100 * runs["instance"] ** 2 + runs["a"] + 0.01 * noise, blocks="instance"
+    )
     assert list(tables["anova"]["term"]) == ["instance", "a"]
     assert tables["regression"]["coef"].iloc[-1] == pytest.approx(1, abs=0.02)
 
@@ -166,7 +170,9 @@ def test_a_factor_has_no_effect_where_it_is_idle():
 def test_importance_moves_with_the_budget():
     runs, noise = factorial(2, early=[0, 1], late=[0, 1])
     first, last = 10 + runs["early"] + 0.01 * noise, 20 + runs["late"] + 0.01 * noise
-    traces = Traces(np.arange(0, 17, 2), np.tile([1, 90], 8), np.column_stack([first, last]).ravel())
+    traces = Traces(
+        np.arange(0, 17, 2), np.tile([1, 90], 8), np.column_stack([first, last]).ravel()
+    )
     data = Data(runs.assign(value=last, evaluations=100), list(runs), traces=traces)
     shares = analyse(Regression(), data).tables["importance_by_budget"].frame
     shares = shares.pivot_table("share_of_total", "evaluations", "factor")

@@ -9,7 +9,9 @@ from helpers import DATA, ROOT, aco, write
 
 
 def test_solve_prints_what_python_returns():
-    printed = json.loads(aco("solve", "knapsack", "random", "Ants=7", "evaluations=1e3", "--json").stdout)
+    printed = json.loads(
+        aco("solve", "knapsack", "random", "Ants=7", "evaluations=1e3", "--json").stdout
+    )
     result = solve("knapsack", "random", ants=7, evaluations=1000)
     for name in ("value", "solution", "evaluations", "settings"):
         assert printed[name] == getattr(result, name)

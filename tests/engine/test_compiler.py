@@ -75,7 +75,9 @@ def test_two_modules_may_each_define_state(tmp_path):
 
 
 def test_a_method_hides_no_field_of_another_class(tmp_path):
-    assert first_pick(rule(tmp_path, "method", "self.value()", more="def value(self): return 0")) == 0
+    assert (
+        first_pick(rule(tmp_path, "method", "self.value()", more="def value(self): return 0")) == 0
+    )
     assert first_pick(rule(tmp_path, "field", "offer.size() - 1 + self.value", field="value")) == 4
 
 

@@ -28,6 +28,12 @@ def test_the_first_budget_reached_stops_the_run(budget, evaluations, iterations)
     assert (result.evaluations, result.iterations) == (evaluations, iterations)
 
 
+def test_patience_counts_from_the_last_improvement():
+    result = knapsack(patience=500)
+    assert result.evaluations == result.trace[-1, 0] + 500 == result.entropy[-1, 0]
+    assert np.diff(result.trace[:, 0]).max() <= 500
+
+
 def test_a_budget_in_seconds_lifts_the_default_and_ends():
     result = knapsack(seconds=0.05)
     assert result.settings["evaluations"] is None

@@ -23,7 +23,7 @@ class Faulty(Problem):
     fault: int = 0
     def space(self, instance):
         return Space(np.ones(3), 2)
-    def state(self, instance, ants):
+    def state(self, instance, run):
         return State(self.fault)
     def declines(self, setup):
         return "it needs pheromone" if setup.selection.name == "uniform" else None
@@ -41,7 +41,7 @@ class State(NamedTuple):
     def take(self, component, solution):
         solution.append(component)
     def mark(self, solution, trail):
-        trail.extend(solution.items())
+        trail.extend(solution)
     def evaluate(self, solution):
         if self.fault == 3:
             raise ValueError("no data")

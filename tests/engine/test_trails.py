@@ -5,12 +5,9 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from aco_plugins.engine.bits import nth_set_bit
-from aco_plugins.engine.buffer import buffer
-from aco_plugins.engine.colony import new_colony
 from aco_plugins.engine.offer import empty_offer
 from aco_plugins.engine.random import seeded
 from aco_plugins.engine.trails import fresh_trails, with_weights
-from aco_plugins.update.ant_system import AntSystem
 
 ITERATIONS = st.lists(
     st.tuples(st.floats(0, 0.99), st.lists(st.tuples(st.integers(0, 5), st.floats(0, 1e6)))),
@@ -25,7 +22,7 @@ def pheromone(trails):
 @given(ITERATIONS, st.floats(0, 8), st.floats(0, 8))
 def test_trails_agree_with_a_plain_array(iterations, alpha, beta):
     heuristic, gains = np.array([1, 0.5, 0.25, 1, 0.1, 0.9]), np.arange(1.0, 7)
-    trails = with_weights(fresh_trails(beta * np.log2(heuristic), 2.0, alpha))
+    trails = with_weights(fresh_trails(6, beta * np.log2(heuristic), 2.0, alpha))
     plain = np.full(6, 2.0)
     for rate, deposits in iterations:
         trails.evaporate(rate)
@@ -46,24 +43,11 @@ def test_trails_agree_with_a_plain_array(iterations, alpha, beta):
 
 
 def test_a_deposit_before_evaporation_evaporates_too():
-    trails = fresh_trails(np.zeros(2), 1.0, 1.0)
+    trails = fresh_trails(2, np.empty(0), 1.0, 1.0)
     trails.deposit(0, 3.0)
     trails.evaporate(0.5)
     trails.settle()
     assert pheromone(trails) == pytest.approx([2.0, 0.5])
-
-
-@pytest.mark.parametrize(
-    ("maximise", "expected"), [(True, [20.9, 70.9, 50.9, 0.9]), (False, [5.9, 7.9, 2.9, 0.9])]
-)
-def test_ant_system_by_hand(maximise, expected):
-    trails, colony = fresh_trails(np.zeros(4), 1.0, 1.0), new_colony(2, 2, maximise)
-    for trail, value in (([0, 1], 2.0), ([1, 2], 5.0)):
-        colony.marks.extend(trail)
-        colony.record(buffer(2), value)
-    AntSystem(evaporation="10%", q=10).state(trails).update(trails, colony)
-    trails.settle()
-    assert pheromone(trails) == pytest.approx(expected)
 
 
 def test_random_numbers_are_numpys_sfc64():

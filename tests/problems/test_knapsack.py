@@ -28,7 +28,9 @@ def test_the_optimum_is_the_best_of_all_subsets(items, capacity):
 @given(ITEMS, st.integers(0, 120), st.sampled_from(["first_misfit", "complete"]), st.integers(0, 2))
 def test_solutions_are_feasible_and_rightly_valued(items, capacity, fill, beta):
     values, weights = np.array(items).T
-    result = solve("knapsack", Knapsack(values, weights, capacity), fill=fill, beta=beta, iterations=5)
+    result = solve(
+        "knapsack", Knapsack(values, weights, capacity), fill=fill, beta=beta, iterations=5
+    )
     assert len(set(result.solution)) == len(result.solution)
     assert weights[result.solution].sum() <= capacity
     assert values[result.solution].sum() == result.value
@@ -44,7 +46,9 @@ def test_random_optima_agree_with_highs(items):
 
 
 def test_random_instances_are_as_stated():
-    first, again, other = (RandomKnapsack(items=5000, instance_seed=s).generate() for s in (1, 1, 2))
+    first, again, other = (
+        RandomKnapsack(items=5000, instance_seed=s).generate() for s in (1, 1, 2)
+    )
     assert set(first.values) == set(first.weights) == set(range(1, 101))
     assert (first.values == again.values).all() and (first.values != other.values).any()
 

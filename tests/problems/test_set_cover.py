@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from aco_plugins import AcoError, solve
 from aco_plugins.engine.buffer import buffer
+from aco_plugins.engine.plugin import Context
 from aco_plugins.engine.random import seeded
+from aco_plugins.engine.settings import EngineSettings
 from aco_plugins.problems.set_cover.instance import SetCover
 from aco_plugins.problems.set_cover.problem import SetCoverProblem
 from aco_plugins.problems.set_cover.sortcap import Sortcap
@@ -42,7 +44,8 @@ def test_small_instances_against_every_subset(seed):
 
 @pytest.mark.parametrize(("start", "gaps"), [("concentrated", {0}), ("distributed", {7})])
 def test_where_ants_start(start, gaps):
-    state, rng, rows = SetCoverProblem(start=start).state(Sortcap().generate(), 7), seeded(3), []
+    run = Context(EngineSettings(ants=7), None, None)
+    state, rng, rows = SetCoverProblem(start=start).state(Sortcap().generate(), run), seeded(3), []
     with np.errstate(over="ignore"):
         for ant in range(7):
             state.begin(ant, buffer(49), rng)

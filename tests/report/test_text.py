@@ -17,7 +17,9 @@ LEVELS = ["<b>", "=1+1", "a_b & 5%", "$(x)$\\frac", "_[α]#^~{"]
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("text")
-    runs = pd.DataFrame(list(product(LEVELS, [1, 2], [0, 1])) * 2, columns=["<i>", "pop size", "lambda"])
+    runs = pd.DataFrame(
+        list(product(LEVELS, [1, 2], [0, 1])) * 2, columns=["<i>", "pop size", "lambda"]
+    )
     noise = np.random.default_rng(0).random(len(runs))
     runs.assign(cost=noise + 5 * (runs["<i>"] != "=1+1")).to_csv(folder / "t.csv", index=False)
     aco("analyze", folder / "t.csv", "--response", "cost", "--out", folder)
@@ -31,7 +33,12 @@ def test_in_the_page(out):
 
 
 def test_in_csv(out):
-    cells = [c for f in out.glob("tables/*.csv") for row in csv.reader(f.read_text().splitlines()) for c in row]
+    cells = [
+        c
+        for f in out.glob("tables/*.csv")
+        for row in csv.reader(f.read_text().splitlines())
+        for c in row
+    ]
     assert "'=1+1" in cells and not any(cell.startswith("=") for cell in cells)
     assert read_table(out / "tables" / "best.csv")["<i>"][0] == "=1+1"
 
@@ -45,5 +52,12 @@ def test_in_latex(out):
 def test_latex_tables_compile(out):
     body = "\n\n".join(rf"\input{{tables/{file.name}}}" for file in out.glob("tables/*.tex"))
     write(out / "paper.tex", rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
-    call("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex", cwd=out, errors="replace")
+    call(
+        "pdflatex",
+        "-halt-on-error",
+        "-interaction=nonstopmode",
+        "paper.tex",
+        cwd=out,
+        errors="replace",
+    )
     assert (out / "paper.pdf").exists()

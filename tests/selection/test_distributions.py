@@ -10,10 +10,11 @@ from scipy.stats import chi2
 from aco_plugins.engine.trails import fresh_trails
 from aco_plugins.selection.roulette import Roulette
 from aco_plugins.selection.tournament import Tournament
+from aco_plugins.selection.tournament_index import rank, worth_ranking
 from aco_plugins.selection.uniform import Uniform
 from aco_plugins.testing.probe import draws_of
 
-N, ANTS, DRAWS = 70, 6000, 12
+N, ANTS, DRAWS = 70, 20_000, 12
 SOURCE = np.random.default_rng(5)
 EVEN = np.ones(N)
 FEW = np.arange(N) % 11 == 3
@@ -100,6 +101,18 @@ def test_picks_follow_the_closed_form(rule, chances, sampling, scene):
     assert worst_p(draws, log_weights(**SCENES[scene]), chances) > 1e-5
 
 
+def test_deep_ranks_skip_exactly_the_taken():
+    size = 3000
+    index, source = rank(fresh_trails(size, np.empty(0), 1.0, 1.0), 2), np.random.default_rng(0)
+    free = list(range(size))
+    for _ in range(80):
+        at = source.integers(990, 1010)
+        place = index._free_place(at)
+        assert place == free.pop(at)
+        index.free[place // 64] ^= np.uint64(1 << place % 64)
+        index.drawn.append(place)
+
+
 def test_uniform_ignores_pheromone():
     draws = draws_of(Uniform(), ants=ANTS, picks=N, **SCENES["learning"])
     assert worst_p(draws, EVEN, uniform_chances) > 1e-5
@@ -109,13 +122,14 @@ def test_the_check_notices_a_slightly_wrong_sampler():
     scores = log_weights(**SCENES["learning"])
     draws = draws_of(Roulette(), ants=ANTS, picks=N, **SCENES["learning"] | {"alpha": 1.3})
     assert worst_p(draws, scores, roulette_chances) < 1e-5
-    draws = draws_of(Tournament(tournament_size=DRAWS + 3), ants=ANTS, picks=N, **SCENES["learning"])
+    draws = draws_of(
+        Tournament(tournament_size=DRAWS + 3), ants=ANTS, picks=N, **SCENES["learning"]
+    )
     assert worst_p(draws, scores, tournament_chances) < 1e-5
 
 
 def test_these_tournaments_use_the_index():
-    trails = fresh_trails(np.zeros(N), 1.0, 1.0)
-    assert Tournament(tournament_size=DRAWS).index(trails, ANTS) is not None
+    assert worth_ranking(N, DRAWS, ANTS)
 
 
 @pytest.mark.parametrize(
@@ -126,9 +140,7 @@ def test_tournament_sizes(size, items, draws):
     assert Tournament(tournament_size=size).state().draws(items) == draws
 
 
-@given(
-    st.integers(1, 200), st.integers(0, 2**31), st.sampled_from([(0.0, 0.0), (0.3, 5.0)])
-)
+@given(st.integers(1, 200), st.integers(0, 2**31), st.sampled_from([(0.0, 0.0), (0.3, 5.0)]))
 def test_a_huge_tournament_takes_the_pool_in_order(size, seed, limits):
     source = np.random.default_rng(seed)
     heuristic = source.integers(1, 4, size).astype(float)

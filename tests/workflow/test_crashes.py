@@ -60,7 +60,9 @@ def undisturbed(tmp_path_factory):
 def start(project):
     project.write("s.yaml", STUDY)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen(project.command("s.yaml"), cwd=project.folder, start_new_session=True, **quiet)
+    return subprocess.Popen(
+        project.command("s.yaml"), cwd=project.folder, start_new_session=True, **quiet
+    )
 
 
 def wait_for(condition):
@@ -132,7 +134,7 @@ def test_a_failing_run_is_named_retried_and_stops_no_other(project):
     project.write(
         "s.yaml",
         "plugins: [flaky.py]\nreplicates: 2\nanalyses: {}\nfigures: {}\n"
-        "settings: {problem: knapsack, instance: random, items: 9, evaluations: 5, selection: flaky}\n"
+        "settings: {problem: knapsack, instance: random, evaluations: 5, selection: flaky}\n"
         "factors: {way: [raises, crashes, fine]}\n",
     )
     text = project.snakemake("s.yaml", cores=1, ok=False).text
@@ -157,6 +159,8 @@ def test_format_1_is_read_whole():
 
 def test_a_newer_format_is_refused_and_not_taken_for_damage(tmp_path):
     table = shards.read_shard(DATA / "format-1.parquet")
-    shards.write_shard(tmp_path / "x.parquet", table.replace_schema_metadata({"aco_plugins_format": "99"}))
+    shards.write_shard(
+        tmp_path / "x.parquet", table.replace_schema_metadata({"aco_plugins_format": "99"})
+    )
     with pytest.raises(AcoError, match="format 99, from a newer"):
         shards.read_shard(tmp_path / "x.parquet")

@@ -73,7 +73,9 @@ class TestTinyWorkflow:
 
     def test_one_core_and_another_order_give_the_same_rows(self, done, project):
         lines = STUDY.replace("[1, 2]", "[2, 1]").splitlines(keepends=True)
-        project.write("s.yaml", "".join([*lines[:4], *lines[5:], lines[4], "analyses: {}\nfigures: {}"]))
+        project.write(
+            "s.yaml", "".join([*lines[:4], *lines[5:], lines[4], "analyses: {}\nfigures: {}"])
+        )
         project.snakemake("s.yaml", cores=1)
         assert len(project.shards()) != len(done.shards())
         pd.testing.assert_frame_equal(outcomes(project.runs("s")), outcomes(done.runs("my study")))

@@ -36,8 +36,21 @@ def test_a_clean_install_works_in_any_folder(tmp_path, source):
 
     if source == "wheel":
         call(*snakemake, "--config", f"studies={EXTRAS / 'study.yaml'}", cwd=folder)
-        assert set(pd.read_csv(folder / "results/study/runs.csv")["update"]) == {"ant_system", "hypercube"}
-        call(scripts / "python", "-m", "pytest", EXTRAS / "tests", "-c", "/dev/null", "-p", "no:cacheprovider", cwd=folder)
+        assert set(pd.read_csv(folder / "results/study/runs.csv")["update"]) == {
+            "ant_system",
+            "hypercube",
+        }
+        call(
+            scripts / "python",
+            "-m",
+            "pytest",
+            EXTRAS / "tests",
+            "-c",
+            "/dev/null",
+            "-p",
+            "no:cacheprovider",
+            cwd=folder,
+        )
 
 
 def slurm_answers():
@@ -58,5 +71,7 @@ def test_slurm_gives_the_same_values(tmp_path):
     command = cluster.command()[0], "--profile", "profiles/slurm", "--slurm-no-account"
     call(*command, cwd=cluster.folder, env={"NUMBA_CACHE_DIR": tmp_path / "cache"})
     assert any(cluster.folder.glob(".snakemake/slurm_logs/*"))
-    pd.testing.assert_frame_equal(outcomes(cluster.runs("example")), outcomes(local.runs("example")))
+    pd.testing.assert_frame_equal(
+        outcomes(cluster.runs("example")), outcomes(local.runs("example"))
+    )
     assert (cluster.folder / "results" / "example" / "report.html").exists()

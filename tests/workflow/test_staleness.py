@@ -64,7 +64,10 @@ def test_changes_to_the_design(project):
     project.write("s.yaml", STUDY)
     change(project, 0)
     pd.testing.assert_frame_equal(outcomes(project.runs("s")), original)
-    project.write("copy.yaml", STUDY.replace("  ants: [2, 4]\n  beta: [0, 1]", "  beta: [1, 0]\n  ants: [2, 4]"))
+    project.write(
+        "copy.yaml",
+        STUDY.replace("  ants: [2, 4]\n  beta: [0, 1]", "  beta: [1, 0]\n  ants: [2, 4]"),
+    )
     change(project, 0, "copy.yaml")
     pd.testing.assert_frame_equal(outcomes(project.runs("copy")), original)
     assert (project.folder / "results" / "index.html").read_text().count("report.html") == 2
@@ -80,7 +83,10 @@ def test_changes_to_the_design(project):
 
 def test_changes_to_a_plugin(project):
     rule, place = project.write("rule.py", RULE), project.write("place.py", "PLACE = 0\n")
-    project.write("s.yaml", "plugins: [rule.py]\n" + STUDY.replace("beta: [0, 1]", "selection: [uniform, fixed]"))
+    project.write(
+        "s.yaml",
+        "plugins: [rule.py]\n" + STUDY.replace("beta: [0, 1]", "selection: [uniform, fixed]"),
+    )
     change(project, 8)
     before = project.runs("s")
     rule.write_text("# A comment.\n" + RULE.replace("Always", "Ever"))
@@ -90,7 +96,9 @@ def test_changes_to_a_plugin(project):
     place.write_text("PLACE = 3\n")
     change(project, 0, extra=["keep_old_runs=true"])
     assert list(project.runs("s")["value"]) == list(before["value"])
-    assert "4 runs were made by older code" in (project.folder / "results/s/report.html").read_text()
+    assert (
+        "4 runs were made by older code" in (project.folder / "results/s/report.html").read_text()
+    )
     change(project, 4)
     differs = project.runs("s")["value"] != before["value"]
     assert (differs == (before["selection"] == "fixed")).all()
@@ -112,7 +120,9 @@ def test_a_replaced_instance_file(project):
     project.write("extras.py", "from aco_extras import *")
     _, second = project.write("a.dat", tiny), project.write("b.dat", tiny.replace("5 1", "6 1"))
     settings = "settings: {problem: qap, evaluations: 400}\nfactors: {instance: [a.dat, b.dat]}\n"
-    project.write("s.yaml", f"plugins: extras.py\nreplicates: 2\n{settings}analyses: {{}}\nfigures: {{}}")
+    project.write(
+        "s.yaml", f"plugins: extras.py\nreplicates: 2\n{settings}analyses: {{}}\nfigures: {{}}"
+    )
     change(project, 4, env=env)
     before = project.runs("s")
     second.write_text(tiny.replace("5 1", "9 1"))
@@ -121,11 +131,15 @@ def test_a_replaced_instance_file(project):
     assert list(project.runs("s")["value"] > before["value"]) == [False, False, True, True]
 
     second.write_text(tiny[:40])
-    assert "b.dat: n is 5, so 50 numbers should follow" in project.snakemake("s.yaml", env=env, ok=False).text
+    assert (
+        "b.dat: n is 5, so 50 numbers should follow"
+        in project.snakemake("s.yaml", env=env, ok=False).text
+    )
 
 
 def test_changes_to_a_model_or_figure(project):
-    outputs = "analyses: {regression: {}}\nfigures: {one: {kind: means, x: ants}, two: {kind: convergence}}"
+    outputs = "analyses: {regression: {}}\n"
+    outputs += "figures: {one: {kind: means, x: ants}, two: {kind: convergence}}"
     text = STUDY.replace("analyses: {}\nfigures: {}", outputs)
     results = project.folder / "results" / "s"
 
@@ -140,7 +154,9 @@ def test_changes_to_a_model_or_figure(project):
     change(project, 8)
     text = text.replace("x: ants", "x: beta")
     assert rebuilt(text) == ("figure one, report", {"one"})
-    announced, changed = rebuilt(text := text.replace("regression: {}", "regression: {model: main}"))
+    announced, changed = rebuilt(
+        text := text.replace("regression: {}", "regression: {model: main}")
+    )
     assert announced == "analyse regression, plots regression, report"
     assert "regression" in changed and not changed & {"one", "two", "settings"}
     assert not (results / "figures" / "regression_interactions.png").exists()

@@ -30,6 +30,17 @@ def best_settings(model: Modelled) -> pd.DataFrame:
     )
 
 
+def best_cells(model: Modelled, best: pd.DataFrame) -> pd.DataFrame:
+    """For each of `best_settings`, the cell with the best observed mean at the same held levels."""
+    held = [name for name in model.held if best[name].notna().any()]
+    chosen = [name for name in model.predictors if name not in model.blocks + model.held]
+    runs = model.data.runs.assign(**{":loss": -model.y if model.maximise else model.y})
+    cells = runs.groupby(held + chosen, sort=False, dropna=False)[":loss"].mean().reset_index()
+    leaders = cells.sort_values(":loss", kind="stable").astype(object)
+    leaders = best[held].merge(leaders.drop_duplicates(held), on=held) if held else leaders.head(1)
+    return leaders.reindex(columns=best.columns)
+
+
 def _descend(model: Modelled, points: pd.DataFrame) -> pd.Series:
     """Improve the best few design points one factor at a time, until none moves."""
     starts = points.iloc[np.argsort(_loss(model, points), kind="stable")[:STARTS]].copy()

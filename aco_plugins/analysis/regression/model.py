@@ -77,7 +77,7 @@ def build_model(spec: Model, data: Data) -> Modelled:
     if not predictors:
         raise Uninformative(" ".join(["no factor varies among these runs.", *cautions]))
 
-    model = spec.model or data.model
+    model = spec.model or data.model.replace("ranks", "interactions")
     declared = [term for term in declared if set(term) <= set(predictors)]
     first = [(name,) for name in blocks]
     terms = list(dict.fromkeys(first + (declared or standard_terms(free, model))))
@@ -100,7 +100,7 @@ def build_model(spec: Model, data: Data) -> Modelled:
         predictors=predictors,
         blocks=blocks,
         held=[name for name in held if name in predictors and name not in blocks],
-        maximise=spec.goal == "max" if spec.goal else data.more_is_better(response),
+        maximise=data.more_is_better(response, spec.goal),
         terms=terms,
         coded=coded.robust() if robust else coded,
         robust=robust,

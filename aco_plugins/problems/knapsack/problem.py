@@ -5,7 +5,17 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aco_plugins.api import Buffer, Integers, Offer, Problem, Random, Space, compiled, variables
+from aco_plugins.api import (
+    Buffer,
+    Context,
+    Integers,
+    Offer,
+    Problem,
+    Random,
+    Space,
+    compiled,
+    variables,
+)
 from aco_plugins.problems.exact import total
 from aco_plugins.problems.knapsack.instance import Knapsack, RandomKnapsack
 
@@ -26,7 +36,7 @@ class KnapsackProblem(Problem):
     def space(self, instance: Knapsack) -> Space:
         return Space(instance.efficiency, instance.most_items)
 
-    def state(self, instance: Knapsack, ants: int) -> "Packing":
+    def state(self, instance: Knapsack, run: Context) -> "Packing":
         values, weights, capacity, value_scale = instance.whole
         complete = self.fill == "complete"
         return Packing(
@@ -76,11 +86,11 @@ class Packing(NamedTuple):
         elif not self.complete:
             self.now.undrawn = 0
 
-    def mark(self, solution: Buffer, trail: Buffer) -> None:
-        trail.extend(solution.items())
+    def mark(self, solution: Integers, trail: Buffer) -> None:
+        trail.extend(solution)
 
-    def evaluate(self, solution: Buffer) -> float:
-        return total(self.values, solution.items(), self.value_scale)
+    def evaluate(self, solution: Integers) -> float:
+        return total(self.values, solution, self.value_scale)
 
     def _lightest_weight(self) -> int:
         while self.drawn_by[self.lightest_first[self.now.lightest]] == self.now.ant:

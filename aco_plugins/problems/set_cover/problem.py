@@ -5,7 +5,17 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aco_plugins.api import Buffer, Integers, Offer, Problem, Random, Space, compiled, variables
+from aco_plugins.api import (
+    Buffer,
+    Context,
+    Integers,
+    Offer,
+    Problem,
+    Random,
+    Space,
+    compiled,
+    variables,
+)
 from aco_plugins.problems.exact import total
 from aco_plugins.problems.set_cover.instance import Lists, SetCover
 from aco_plugins.problems.set_cover.sortcap import Sortcap
@@ -33,14 +43,14 @@ class SetCoverProblem(Problem):
     def initial_pheromone(self, instance: SetCover) -> float:
         return 1 / (instance.greedy() or 1.0)  # the scale of one deposit at q = 1
 
-    def state(self, instance: SetCover, ants: int) -> "Covering":
+    def state(self, instance: SetCover, run: Context) -> "Covering":
         costs, cost_scale = instance.whole_costs
         return Covering(
             instance.by_row,
             instance.by_column,
             costs,
             cost_scale,
-            spacing=instance.rows / ants if self.start == "distributed" else 0.0,
+            spacing=instance.rows / run.engine.ants if self.start == "distributed" else 0.0,
             gains=np.empty(costs.size, np.int32),
             route=np.arange(instance.rows, dtype=np.int32),
             covered=np.empty(instance.rows, np.bool_),
@@ -92,8 +102,8 @@ class Covering(NamedTuple):
                 for rival in self.by_row.of(row):
                     self.gains[rival] -= 1
 
-    def mark(self, solution: Buffer, trail: Buffer) -> None:
-        trail.extend(solution.items())
+    def mark(self, solution: Integers, trail: Buffer) -> None:
+        trail.extend(solution)
 
-    def evaluate(self, solution: Buffer) -> float:
-        return total(self.costs, solution.items(), self.cost_scale)
+    def evaluate(self, solution: Integers) -> float:
+        return total(self.costs, solution, self.cost_scale)

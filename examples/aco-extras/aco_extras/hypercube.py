@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from aco_plugins.api import Colony, Fraction, Trails, Update, compiled
+from aco_plugins.api import Colony, Context, Fraction, Random, Trails, Update, compiled
 
 
 class Hypercube(Update):
@@ -17,7 +17,7 @@ class Hypercube(Update):
     evaporation: Fraction = Field(0.1, ge=0, le=1)
     """The share of pheromone replaced in an iteration."""
 
-    def state(self, trails: Trails) -> "Normalised":
+    def state(self, run: Context) -> "Normalised":
         return Normalised(self.evaporation)
 
 
@@ -25,12 +25,11 @@ class Hypercube(Update):
 class Normalised(NamedTuple):
     evaporation: float
 
-    def update(self, trails: Trails, colony: Colony) -> None:
+    def update(self, trails: Trails, colony: Colony, rng: Random) -> None:
         total = 0.0
         for ant in range(colony.size()):
             total += colony.quality(ant)
         trails.evaporate(self.evaporation)
         for ant in range(colony.size()):
             share = colony.quality(ant) / total if total else 0.0
-            for component in colony.trail(ant):
-                trails.deposit(component, self.evaporation * share)
+            colony.reinforce(trails, colony.solution(ant), self.evaporation * share)

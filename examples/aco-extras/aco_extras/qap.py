@@ -3,7 +3,17 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from aco_extras.qaplib import Assignment, Qaplib
-from aco_plugins.api import Buffer, Floats, Integers, Offer, Problem, Random, Space, compiled
+from aco_plugins.api import (
+    Buffer,
+    Context,
+    Floats,
+    Integers,
+    Offer,
+    Problem,
+    Random,
+    Space,
+    compiled,
+)
 
 
 class QuadraticAssignment(Problem):
@@ -25,7 +35,7 @@ class QuadraticAssignment(Problem):
     def initial_pheromone(self, instance: Assignment) -> float:
         return 1 / max(instance.flows.sum() * instance.distances.mean(), 1)  # one deposit
 
-    def state(self, instance: Assignment, ants: int) -> "Placing":
+    def state(self, instance: Assignment, run: Context) -> "Placing":
         return Placing(instance.flows, instance.distances, np.empty(len(instance.flows), np.int8))
 
 
@@ -53,13 +63,13 @@ class Placing(NamedTuple):
         self.vacant[location] = 0
         solution.append(location)
 
-    def mark(self, solution: Buffer, trail: Buffer) -> None:
-        for facility, location in enumerate(solution.items()):
+    def mark(self, solution: Integers, trail: Buffer) -> None:
+        for facility, location in enumerate(solution):
             trail.append(facility * self.vacant.size + location)
 
-    def evaluate(self, solution: Buffer) -> float:
-        locations, cost = solution.items(), 0.0
-        for one in range(locations.size):
-            for other in range(locations.size):
-                cost += self.flows[one, other] * self.distances[locations[one], locations[other]]
+    def evaluate(self, solution: Integers) -> float:
+        cost = 0.0
+        for one, here in enumerate(solution):
+            for other, there in enumerate(solution):
+                cost += self.flows[one, other] * self.distances[here, there]
         return cost

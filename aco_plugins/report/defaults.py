@@ -1,8 +1,10 @@
-"""The analyses and figures of a study that declares none."""
+"""The analyses and figures of a study or table that declares none."""
 
+import math
 from typing import Any, NamedTuple
 
 FEW = 8  # levels that can each have a curve
+MOST_EXPORTED = 20_000  # runs whose traces are written out unasked
 
 
 class Shape(NamedTuple):
@@ -14,6 +16,9 @@ class Shape(NamedTuple):
     paired: bool
     model: str
     traced: bool
+    complete: bool
+    """Whether every combination of levels is run."""
+    runs: int
 
     def varied(self) -> list[str]:
         return [name for name, levels in self.levels.items() if len(levels) > 1]
@@ -23,12 +28,23 @@ class Shape(NamedTuple):
             name for name in self.varied() if any(isinstance(x, str) for x in self.levels[name])
         ]
 
+    def alternatives(self) -> list[str]:
+        """The factors whose levels are rivals."""
+        own = [name for name in self.varied() if name not in self.instance_factors]
+        return own if self.model == "ranks" else [name for name in own if name in self.categories()]
+
 
 def default_analyses(shape: Shape) -> dict[str, Any]:
     analyses: dict[str, Any] = {}
-    if shape.varied():
+    rivals = math.prod(len(shape.levels[name]) for name in shape.alternatives())
+    if shape.varied() and shape.model != "ranks":
         blocks = [name for name in shape.categories() if name in shape.instance_factors]
         analyses["regression"] = {"blocks": blocks}
+    if shape.complete and 1 < rivals <= (40 if shape.model == "ranks" else 12):
+        analyses["compare"] = {"by": shape.alternatives()}
+    analyses["describe"] = {}
+    if shape.traced and shape.runs <= MOST_EXPORTED:
+        analyses["traces"] = {}
     return analyses
 
 
@@ -38,7 +54,7 @@ def default_figures(shape: Shape) -> dict[str, Any]:
     by = ([name for name in settings if name in shape.categories()] or settings)[:1]
     instances = [name for name in few if name in shape.instance_factors]
     figures: dict[str, Any] = {}
-    if len(few) == len(shape.varied()) <= 4 and few:
+    if shape.complete and 0 < len(few) == len(shape.varied()) <= 4:
         x = next((name for name in [*instances, *few] if name not in by), by[0] if by else few[0])
         figures["means"] = {"title": f"Means by {x}", "x": x, "by": [n for n in by if n != x]}
     if shape.traced:
@@ -47,4 +63,6 @@ def default_figures(shape: Shape) -> dict[str, Any]:
             "by": by,
             "panels": next(iter(instances), None),
         }
+        if "compare" in default_analyses(shape):
+            figures["run_length"] = {"title": "Run length", "by": by}
     return figures

@@ -1,0 +1,76 @@
+"""Summaries and a ranking of the response."""
+
+import pandas as pd
+
+from aco_plugins.analysis.data import Data, select
+from aco_plugins.analysis.findings import Findings, Table, number, point
+from aco_plugins.analysis.intervals import mean_intervals
+from aco_plugins.analysis.specs import Describe
+
+PERCENTILES = (5, 25, 75, 95)
+FEW_LEVELS = 24
+Y = ":response"  # no factor has a colon in its name
+
+
+def analyse(spec: Describe, data: Data) -> Findings:
+    data, response, cautions = select(data, spec)
+    by = data.varying() if spec.by is None else [data.column(name) for name in spec.by]
+    maximise = data.more_is_better(response, spec.goal)
+    runs = data.runs.assign(**{Y: data.runs[response], ":all": "all"})
+    whole = summarise(runs, [":all"], maximise).assign(factor="all runs", level="")
+    levels = [
+        summarise(runs.dropna(subset=name), [name], maximise)
+        .reindex(data.levels_of(name))
+        .pipe(lambda t, name=name: t.assign(factor=name, level=[number(x, 6) for x in t.index]))
+        for name in by
+        if data.runs[name].nunique() <= FEW_LEVELS
+    ]
+    summary = pd.concat([whole, *levels]).set_index(["factor", "level"]).reset_index()
+    overall = whole.iloc[0]
+    found = Findings(f"Summary of {response}", cautions=cautions)
+    found.sentences.append(
+        f"The mean {response} is {number(overall['mean'])} and the median "
+        f"{number(overall['median'])}, with a deviation of {number(overall['sd']) or 0}."
+    )
+    caption = f"{response} over all runs and at each level, with the mean's 95% interval."
+    found.tables["summary"] = Table(summary, caption, "folded" if by else "shown")
+    if by:
+        cells = summarise(runs, by, maximise).sort_values(
+            "mean", ascending=not maximise, kind="stable"
+        )
+        rank = cells["mean"].rank(method="min", ascending=not maximise).astype(int)
+        ranking = pd.concat([cells.index.to_frame(), rank.rename("rank"), cells], axis=1)
+        ranking = ranking.set_axis(_distinct(list(ranking.columns)), axis=1).reset_index(drop=True)
+        caption = f"The cells ranked by mean {response}. Chance flatters the first few."
+        found.tables["ranking"] = Table(ranking, caption, "folded")
+        top = cells.head(20)
+        labels = [point(dict(row)) for _, row in top.index.to_frame().astype(object).iterrows()]
+        found.tables["leaders"] = Table(top.assign(cell=labels, response=response), "", "plotted")
+        found.sentences.append(f"The best mean, {number(top['mean'].iloc[0])}, is at {labels[0]}.")
+    return found
+
+
+def summarise(runs: pd.DataFrame, by: list[str], maximise: bool) -> pd.DataFrame:
+    values = runs.groupby(by, sort=False, dropna=False)[Y]
+    table = mean_intervals(runs, Y, by)[["n", "mean", "low", "high"]]
+    least, most = values.min(), values.max()
+    repeats = runs.groupby([*by, Y], sort=False, dropna=False)[Y].transform("size")
+    repeats = pd.Series(repeats.to_numpy())  # by position
+    commonest = repeats.groupby(values.ngroup().to_numpy()).idxmax().to_numpy()
+    columns = {
+        "median": values.median(),
+        "mode": runs[Y].iloc[commonest].where(repeats[commonest].to_numpy() > 1),
+        "best": most if maximise else least,
+        "worst": least if maximise else most,
+        "range": most - least,
+        "variance": values.var(),
+        "sd": values.std(),
+        "cv": values.std() / values.mean().abs(),
+        **{f"p{percent}": values.quantile(percent / 100) for percent in PERCENTILES},
+    }
+    return table.assign(**{name: column.to_numpy() for name, column in columns.items()})
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A factor may be called n or rank too. It keeps its name, and the statistic gives way."""
+    return [f"{name}_of_runs" if name in names[:at] else name for at, name in enumerate(names)]

@@ -1,0 +1,38 @@
+"""The share of runs that have reached a target, against evaluations."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from aco_plugins.analysis.data import Data, select
+from aco_plugins.analysis.findings import number
+from aco_plugins.figures.convergence import traced
+from aco_plugins.figures.curves import XAxis, draw_curves
+from aco_plugins.figures.panels import scope
+from aco_plugins.figures.specs import RunLength
+from aco_plugins.figures.style import Drawn
+
+CHECKPOINTS = 60
+
+
+def draw(spec: RunLength, data: Data) -> Drawn:
+    data, response, cautions = select(data, spec)
+    data = traced(data, response, cautions)
+    target = data.runs[response].median() if spec.target is None else spec.target
+    sign = -1 if data.more_is_better(response, spec.goal) else 1
+
+    def summarise(runs: pd.DataFrame, _: str) -> pd.DataFrame:
+        own, rows = replace(data, runs=runs), {}
+        for time in np.unique(np.geomspace(1, runs["evaluations"].max(), CHECKPOINTS).round()):
+            reached = int((sign * (own.best_after(response, time) - target) <= 1e-12).sum())
+            interval = binomtest(reached, len(runs)).proportion_ci(method="wilson")
+            rows[time] = (reached / len(runs), *interval)
+        return 100 * pd.DataFrame(rows.values(), rows.keys(), ["mean", "low", "high"])
+
+    goal = f"{response} {'≥' if sign < 0 else '≤'} {number(target)}"
+    axis = XAxis("evaluations", log=True)
+    figure = draw_curves(spec, data, "share", summarise, axis, f"% of runs at {goal}", "linear")
+    caption = f"Run-length distribution (ECDF) to {goal}{scope(spec, data, [])}, with 95% bands."
+    return Drawn(figure, caption, cautions)

@@ -1,0 +1,40 @@
+"""A study's design as plain data, for the step that collects its runs."""
+
+from typing import Any
+
+from aco_plugins.study.cells import Cell, Run
+from aco_plugins.workflow.checked import Checked
+
+
+def design_table(checked: Checked, runs: list[Run], old: bool) -> dict[str, Any]:
+    study = checked.study
+    return run_table(checked.cells, runs, old) | {
+        "shape": checked.shape._asdict(),
+        "named": [factor.column for factor in study.factors if factor.named],
+        "sets": [sorted(factor.sets) for factor in study.factors],
+        "design": {"kind": study.design.kind} | study.design.model_dump(mode="json"),
+        "aliases": study.design.aliases(study.factors),
+        "replicates": study.file.replicates,
+        "seed": study.file.seed,
+    }
+
+
+def run_table(cells: list[Cell], runs: list[Run], old: bool) -> dict[str, Any]:
+    position = {id(cell): at for at, cell in enumerate(cells)}
+    return {
+        "match": "request" if old else "key",
+        "cells": {
+            "levels": [cell.levels for cell in cells],
+            "instance": [cell.recipe.instance.key for cell in cells],
+            "file": [cell.recipe.instance.file for cell in cells],
+            "optimum": [cell.recipe.optimum for cell in cells],
+            "maximise": [cell.recipe.maximise for cell in cells],
+            "idle": [cell.recipe.idle for cell in cells],
+        },
+        "runs": {
+            "cell": [position[id(run.cell)] for run in runs],
+            "replicate": [run.replicate for run in runs],
+            "key": [run.key for run in runs],
+            "request": [run.request for run in runs] if old else [],
+        },
+    }
