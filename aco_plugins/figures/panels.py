@@ -37,7 +37,7 @@ def curves(spec: Plot, data: Data, runs: pd.DataFrame) -> Iterator[Curve]:
     """The first factor of `by` sets a curve's colour and marker, and the others its dashes."""
     columns = [data.column(name) for name in spec.by]
     levels = [[*data.levels_of(column), None] for column in columns]
-    if len(runs[columns].drop_duplicates()) > MOST_CURVES:
+    if columns and len(runs[columns].drop_duplicates()) > MOST_CURVES:
         raise AcoError(f"`by` gives more than the limit of {MOST_CURVES} curves.")
     if not columns:
         yield Curve("", look(0), runs)
