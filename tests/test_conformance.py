@@ -1,5 +1,7 @@
 """The built-in plugins pass the kit that outside authors use."""
 
+import numpy as np
+
 from aco_plugins.testing import (
     LocalSearchConformance,
     ProblemConformance,
@@ -41,6 +43,72 @@ class TestNoSearch(LocalSearchConformance):
     evaluate = TestSetCover.evaluate
 
 
+class TestDrop(TestNoSearch):
+    settings = TestSetCover.settings | {"local_search": "drop"}
+
+
+class TestCoverExchange(TestNoSearch):
+    settings = TestSetCover.settings | {"local_search": "cover_exchange", "steps": 20}
+
+
+class TestItemExchange(LocalSearchConformance):
+    settings = TestKnapsack.settings | {"local_search": "item_exchange", "items": 25}
+    evaluate = TestKnapsack.evaluate
+
+
+class TestMultiKnapsack(LocalSearchConformance):
+    settings = {"problem": "multi_knapsack", "instance": "random", "items": 20}
+    settings |= {"local_search": "item_swap", "update": "max_min"}
+
+    def evaluate(self, instance, solution):
+        assert len(set(solution)) == len(solution)
+        assert (instance.weights[:, solution].sum(axis=1) <= instance.capacities).all()
+        return instance.values[solution].sum()
+
+
+class TestMedian(LocalSearchConformance):
+    settings = {"problem": "p_median", "instance": "random", "places": 15}
+    settings |= {"local_search": "site_swap", "update": "max_min"}
+
+    def evaluate(self, instance, solution):
+        assert len(set(solution)) == len(solution) == instance.facilities
+        return instance.distances[solution].min(axis=0) @ instance.demand
+
+
+class TestCenter(TestMedian):
+    settings = TestMedian.settings | {"problem": "p_center"}
+
+    def evaluate(self, instance, solution):
+        assert len(set(solution)) == len(solution) == instance.facilities
+        return instance.distances[solution].min(axis=0).max()
+
+
+class TestFixedCharge(TestMedian):
+    settings = TestMedian.settings | {"problem": "fixed_charge"}
+
+    def evaluate(self, instance, solution):
+        travel = instance.distances[solution].min(axis=0) @ instance.demand
+        return travel + instance.costs[solution].sum()
+
+
+class TestTwoOpt(LocalSearchConformance):
+    settings = {"problem": "tsp", "instance": "random", "cities": 20, "candidates": 4}
+    settings |= {"local_search": "two_opt", "update": "max_min"}
+
+    def evaluate(self, instance, solution):
+        assert sorted(solution) == list(range(instance.size))
+        tour = instance.points[solution]
+        return np.rint(np.linalg.norm(tour - np.roll(tour, 1, axis=0), axis=1)).sum()
+
+
+class TestThreeOpt(TestTwoOpt):
+    settings = TestTwoOpt.settings | {"local_search": "three_opt", "depth": 3, "new_edges": 3}
+
+
+class TestPseudoRandom(SelectionConformance):
+    settings = {"selection": "pseudo_random"}
+
+
 class TestRoulette(SelectionConformance):
     settings = {"selection": "roulette"}
 
@@ -55,3 +123,23 @@ class TestUniform(SelectionConformance):
 
 class TestAntSystem(UpdateConformance):
     settings = {"update": "ant_system", "evaporation": 0.9, "q": 100}
+
+
+class TestElitist(UpdateConformance):
+    settings = {"update": "elitist"}
+
+
+class TestRankBased(UpdateConformance):
+    settings = {"update": "rank_based"}
+
+
+class TestMaxMin(UpdateConformance):
+    settings = {"update": "max_min", "evaporation": 0.9, "restart_after": 50}
+
+
+class TestBestWorst(UpdateConformance):
+    settings = {"update": "best_worst", "restart_after": 5}
+
+
+class TestAntColonySystem(UpdateConformance):
+    settings = {"update": "ant_colony_system"}

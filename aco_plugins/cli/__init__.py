@@ -40,15 +40,30 @@ def solve(
     instance: Annotated[str, Argument(help="A file, or a generator such as random or sortcap.")],
     settings: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...")] = None,
     json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the solution, an index a line, or as .json.")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the convergence, and the tour or map.")
+    ] = None,
     plugins: Plugins = None,
     interpret: Annotated[
         bool, Option("--interpret", help="Run as plain Python, with every index checked.")
     ] = False,
 ) -> None:
-    """One run, from the problem's recommended settings."""
+    """One run, from the problem's recommended settings. Ctrl-C gives the best so far."""
     from aco_plugins.cli.solving import solve_and_print
 
-    solve_and_print(problem, instance, settings or [], json, plugins or [], interpret)
+    solve_and_print(
+        problem,
+        instance,
+        settings or [],
+        as_json=json,
+        out=out,
+        plot=plot,
+        plugins=plugins or [],
+        interpret=interpret,
+    )
 
 
 @app.command()

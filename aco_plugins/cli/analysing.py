@@ -12,7 +12,6 @@ from aco_plugins.analysis.findings import Findings, listing
 from aco_plugins.analysis.overview import design_cautions, empty_cells
 from aco_plugins.analysis.regression.model import build_model
 from aco_plugins.analysis.specs import ANALYSES, Regression, find_column, split_term
-from aco_plugins.analysis.tables import read_table
 from aco_plugins.cli.solving import read_pairs
 from aco_plugins.errors import AcoError, Uninformative, located
 from aco_plugins.figures.specs import FIGURES
@@ -22,6 +21,7 @@ from aco_plugins.report.pages import write_report
 from aco_plugins.report.section import joined
 from aco_plugins.settings import read_kind, validate
 from aco_plugins.study.columns import LEADING, RESULT_COLUMNS
+from aco_plugins.tables import read_table
 
 INSTANCE_NAMES = {"instance", "problem", "dataset", "benchmark"}
 NOT_FACTORS = RESULT_COLUMNS | {"id", "index", "rep", "repeat", "time", "trial"}

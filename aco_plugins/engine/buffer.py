@@ -40,6 +40,11 @@ class Buffer(NamedTuple):
         self.clear()
         self.extend(items)
 
+    def remove_at(self, position: int) -> None:
+        """The last item takes its place."""
+        self.now.length -= 1
+        self.room[position] = self.room[self.now.length]
+
     def truncate(self, size: int) -> None:
         self.now.length = size
 

@@ -26,7 +26,7 @@ from aco_plugins.engine.intrinsics import processor
 from aco_plugins.errors import AcoError
 from aco_plugins.fingerprint import code_digest, digest, source_files
 
-OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _compiled: dict[tuple[Any, ...], Any] = {}
 _registered: set[object] = set()
@@ -110,7 +110,10 @@ def _register_method(unique_name: str, method: Callable[..., Any], allocates: bo
 
     # numba returns a view only from a function that counts references.
     gives_view = get_origin(method.__annotations__.get("return")) is np.ndarray
-    options = OPTIONS | {"_nrt": allocates or gives_view}
+    options = OPTIONS | {
+        "_nrt": allocates or gives_view,
+        "forceinline": getattr(method, "inlined", True),
+    }
     register = overload_method(types.BaseNamedTuple, unique_name, strict=False, jit_options=options)
     register(implementation)
 

@@ -21,6 +21,8 @@ class Space(NamedTuple):
     """The fixed heuristic value η of each component: finite, 0 or more."""
     longest: int
     """The most entries in a solution or in its trail."""
+    choices: float = 0.0
+    """About how many candidates a step has, if not all components."""
 
 
 class Construction(Protocol):
@@ -33,7 +35,7 @@ class Construction(Protocol):
         """Whether the solution is complete."""
 
     def offer(self, offer: Offer, solution: Buffer) -> None:
-        """Add the next step's candidates. A pooled problem is never asked."""
+        """Add the next step's candidates. A pooled problem may leave this out."""
 
     def take(self, component: int, solution: Buffer) -> None:
         """Extend the solution by the chosen component, or pass it over."""

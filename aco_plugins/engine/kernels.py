@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]  # float64 in the loop; constructors take any numbers
 Integers = NDArray[np.signedinteger]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -32,6 +32,12 @@ def kernel(function: Function) -> Function:
     """Let compiled methods call this function."""
     FUNCTIONS.append(function)
     return function
+
+
+def called(method: Function) -> Function:
+    """Keep a long method out of its callers. Copies of it would only slow the compiler."""
+    method.inlined = False  # type: ignore[attr-defined]
+    return method
 
 
 @overload
@@ -90,3 +96,9 @@ def machine_code(function: Function, arguments: tuple[Any, ...]) -> Function:
     from aco_plugins.engine.compiler import compile_for  # numba takes 0.3 s to import
 
     return compile_for(function, arguments)
+
+
+@kernel
+def index(number: Any) -> Any:
+    """An entry of a narrow array as a full integer, which in numba `int` does not make it."""
+    return np.int64(number)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aco_plugins.engine.kernels import Fault, Floats, Integers, compiled, kernel, variables
+from aco_plugins.engine.random import Random
 from aco_plugins.engine.trails import TINY, Trails
 
 # Within these bounds, a weight that underflowed is too small a share to matter.
@@ -54,7 +55,20 @@ class Offer(NamedTuple):
     def score(self, position: int) -> float:
         """log2 of τ^α·η^β, up to a constant that all candidates share."""
         score = self.trails.score(self.components[position])
-        return score + self.beta * math.log2(self.gains[position]) if self.gains.size else score
+        gain = self.gains[position] if self.gains.size else 1.0
+        return score if gain == 1.0 else score + self.beta * math.log2(gain)
+
+    def best(self, rng: Random) -> int:
+        """The position of the highest score. Equals are equally likely."""
+        winner, best, ties = 0, self.score(0), 1
+        for position in range(1, self.size()):
+            score = self.score(position)
+            if score > best:
+                winner, best, ties = position, score, 1
+            elif score == best:
+                ties += 1
+                winner = position if rng.below(ties) == 0 else winner
+        return winner
 
     def running_totals(self) -> Floats:
         """Running sums of τ^α·η^β, scaled so that the last is positive and finite."""

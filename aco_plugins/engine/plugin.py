@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from aco_plugins.engine.contracts import (
-    Construction,
     Deposit,
     Improvement,
     Picker,
@@ -105,7 +104,8 @@ class Problem(Plugin):
     def space(self, instance: Any) -> Space: ...
 
     @abstractmethod
-    def state(self, instance: Any, run: Context) -> Construction: ...
+    def state(self, instance: Any, run: Context) -> Any:
+        """A `Construction` for one run."""
 
     def initial_pheromone(self, instance: Any) -> float:
         """What `initial_pheromone: auto` means."""

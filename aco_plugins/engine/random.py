@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aco_plugins.engine.kernels import compiled
+from aco_plugins.engine.kernels import Integers, compiled
 
 
 @compiled
@@ -30,6 +30,11 @@ class Random(NamedTuple):
     def below(self, count: int) -> int:
         """Uniform among 0 to count - 1."""
         return int(self.random() * count)
+
+    def shuffle(self, items: Integers) -> None:
+        for at in range(1, items.size):
+            other = self.below(at + 1)
+            items[at], items[other] = items[other], items[at]
 
 
 def seeded(seed: int) -> Random:

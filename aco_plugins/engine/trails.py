@@ -65,6 +65,10 @@ class Trails(NamedTuple):
         self.pending[component] = TINY
         self._move(component, math.log2(max(pheromone, TINY)) - self.now.scale)
 
+    def blend(self, component: int, target: float, share: float) -> None:
+        """τ ← (1 - share)·τ + share·target."""
+        self.assign(component, (1.0 - share) * self.pheromone(component) + share * target)
+
     def limit(self, low: float, high: float) -> None:
         """Bring every τ into [low, high] after this iteration's deposits. It visits them all."""
         if not 0.0 <= low <= high:

@@ -26,13 +26,13 @@ def amounts(name: str, entries: ArrayLike) -> Floats:
     return array
 
 
-def as_integers(array: Floats) -> tuple[Integers, float]:
+def as_integers(array: Floats, most: float | None = None) -> tuple[Integers, float]:
     """Integers and their scale, with `array` = integers ÷ scale.
 
     Decimals are taken as typed, so 0.1 + 0.2 is 0.3. Other reals are rounded up to the
-    finest binary grid on which their total is exact.
+    finest binary grid on which their total, or any sum up to `most`, is exact.
     """
-    overall = array.sum()
+    overall = array.sum() if most is None else most
     for decimals in range(MOST_DECIMALS + 1):
         scale = 10.0**decimals
         whole = np.rint(array * scale)

@@ -13,6 +13,7 @@ from aco_plugins.plugins.registry import Registry
 from aco_plugins.plugins.resolve import BUDGET_COLUMNS, owners, setting_name
 from aco_plugins.settings import Declared, Fraction, validate
 from aco_plugins.study.columns import RESULT_COLUMNS
+from aco_plugins.study.instance_files import matching_files
 
 
 class Level(NamedTuple):
@@ -117,6 +118,9 @@ def _read_factor(key: Any, levels: Any, registry: Registry, folder: Path) -> Fac
         ranged = validate(Range, {"integer": factor.integer} | levels)
         ends = [factor.level(ranged.at(0)), factor.level(ranged.at(1))]
         return replace(factor, levels=ends, ranged=ranged, integer=bool(ranged.integer))
+    if name == "instance":
+        listed = levels if isinstance(levels, list) else [levels]
+        levels = [file for each in listed for file in matching_files(each, folder)]
     if not isinstance(levels, list) or not levels:
         raise AcoError("give its levels as a list, such as [1, 2].")
     if any(isinstance(level, list | dict) for level in levels):

@@ -17,6 +17,7 @@ from aco_plugins.plugins.resolve import setting_name
 from aco_plugins.settings import Declared, validate
 from aco_plugins.study.designs import Design, read_design
 from aco_plugins.study.factors import Factor, read_factors
+from aco_plugins.study.instance_files import is_many
 from aco_plugins.study.programs import Program
 
 MOST_RUNS = 2_000_000
@@ -49,6 +50,8 @@ class StudyFile(Declared):
     """The settings that are varied, with their levels."""
     programs: dict[str, Any] = Field(default_factory=dict)
     """External solvers, which the setting `program` may name."""
+    optima: str | None = None
+    """A table of best-known values by file, used in place of the exact solver."""
     optimum_seconds: float = Field(60, ge=0)
     """How long the exact solver may spend on each instance."""
     analyses: dict[str, Any] | None = None
@@ -110,7 +113,10 @@ def build_study(path: Path, keys: Mapping[str, Any]) -> Study:
     file = validate(StudyFile, {key: value for key, value in keys.items() if value is not None})
     files = plugin_files(file.plugins, path.parent)
     settings = by_name(file.settings, "settings")
-    factors = read_factors(file.factors, settings, load_registry(*files), path.parent)
+    varied = dict(file.factors)
+    if is_many(settings.get("instance"), path.parent):
+        varied = {"instance": settings.pop("instance")} | varied
+    factors = read_factors(varied, settings, load_registry(*files), path.parent)
     with located("design"):
         design = read_design(file.design)
     programs = {}

@@ -13,6 +13,7 @@ from aco_plugins.fingerprint import code_digest, digest, file_digest
 from aco_plugins.plugins.resolve import Resolved, Source, existing_file, find_source, resolve
 from aco_plugins.settings import from_percent, number_or_text
 from aco_plugins.study.file import Study
+from aco_plugins.study.instance_files import Optima
 
 ENGINE = "aco_plugins.engine.driver"
 PROGRAM_RUNNER = "aco_plugins.execution.program"
@@ -59,6 +60,7 @@ class Recipes:
         for name, program in study.programs.items():
             with located(f"programs: {name}"):
                 self.programs[name] = program.anchored(study.folder)
+        self.optima = Optima(study.folder / study.file.optima) if study.file.optima else None
         self._order: Callable[..., InstanceOrder] = cache(self._new_order)
 
     def make(self, written: Mapping[str, Any]) -> tuple[Recipe, dict[str, Any]]:
@@ -83,6 +85,8 @@ class Recipes:
         resolved_seed = settings.pop("seed")
         seed = None if written.get("seed") is None else resolved_seed
         settings |= order.settings
+        if optimum is None and self.optima:
+            optimum = self.optima.find(settings)
         portable = settings | {"instance": "a file"} if order.content else settings
         chosen = {k: portable[k] for k, v in written.items() if v is not None and k in portable}
         recipe = Recipe(

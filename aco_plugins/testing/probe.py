@@ -12,7 +12,6 @@ from aco_plugins.api import (
     Floats,
     Instance,
     Integers,
-    Offer,
     Problem,
     Random,
     Selection,
@@ -75,9 +74,6 @@ class Recording(NamedTuple):
 
     def finished(self, solution: Buffer) -> bool:
         return solution.size() == self.draws.shape[1]
-
-    def offer(self, offer: Offer, solution: Buffer) -> None:
-        pass
 
     def take(self, component: int, solution: Buffer) -> None:
         self.draws[self.now.ant, solution.size()] = component

@@ -5,7 +5,16 @@ from pydantic import Field
 from aco_plugins.api import Colony, Context, Fraction, Random, Trails, Update, compiled
 
 
-class AntSystem(Update):
+class Evaporating(Update):
+    """The settings that the updates of the Ant System family share."""
+
+    evaporation: Fraction = Field(0.1, ge=0, le=1)
+    """The share of pheromone lost in an iteration, from 0 to 1, such as 0.1 or 10%."""
+    q: float = Field(1.0, gt=0, le=1e100)
+    """Scales every deposit."""
+
+
+class AntSystem(Evaporating):
     """All trails evaporate, then every ant deposits in proportion to its solution's quality.
 
     τ ← (1 - ρ)·τ + Σ Q·quality over the ants that used the component, with ρ `evaporation`,
@@ -13,11 +22,6 @@ class AntSystem(Update):
     """
 
     name = "ant_system"
-
-    evaporation: Fraction = Field(0.1, ge=0, le=1)
-    """The share of pheromone lost in an iteration, from 0 to 1, such as 0.1 or 10%."""
-    q: float = Field(1.0, gt=0, le=1e100)
-    """Scales every deposit."""
 
     def state(self, run: Context) -> "EveryAnt":
         return EveryAnt(self.evaporation, self.q)

@@ -1,11 +1,15 @@
 import io
 import json
+import os
+import pty
+import signal
+import subprocess
 
 import pandas as pd
 import pytest
 
 from aco_plugins import solve
-from helpers import DATA, ROOT, aco, write
+from helpers import BIN, DATA, ROOT, aco, write
 
 
 def test_solve_prints_what_python_returns():
@@ -78,3 +82,25 @@ def test_init_overwrites_nothing(tmp_path):
     mine = write(tmp_path / "example.yaml", "mine")
     assert "exists already" in aco("init", tmp_path, ok=False).stderr
     assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == "mine"
+
+
+def test_solve_saves_and_draws(tmp_path):
+    files = ["--out", "tour.txt", "--plot", "tour.png"]
+    text = aco("solve", "tsp", "random", "cities=30", "evaluations=50", *files, cwd=tmp_path).stdout
+    assert sorted(map(int, (tmp_path / "tour.txt").read_text().split())) == list(range(30))
+    assert (tmp_path / "tour.png").stat().st_size > 10_000 and "% above it" in text
+    mine = write(tmp_path / "k.txt", "1 5\n1 1\n")
+    assert "is the instance" in aco("solve", "knapsack", mine, "--out", mine, ok=False).stderr
+
+
+def test_ctrl_c_prints_the_best_so_far():
+    screen, terminal = pty.openpty()
+    command = [BIN / "aco", "solve", "tsp", "random", "cities=30", "seconds=500", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while b"evaluations  best" not in shown:
+            shown += os.read(screen, 1000)
+        process.send_signal(signal.SIGINT)
+        printed = json.loads(process.communicate(timeout=60)[0])
+    assert process.returncode == 130 and sorted(printed["solution"]) == list(range(30))

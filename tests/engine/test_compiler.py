@@ -32,7 +32,7 @@ class State(NamedTuple):
 def aco_selections():
     return [Rule]
 """
-ONE_PICK = {"items": 5, "capacity": 10**6, "evaluations": 1, "local_search": "none"}
+ONE_PICK = {"items": 5, "capacity": 10**6, "evaluations": 1, "local_search": "none", "beta": 0}
 
 
 def rule(folder, name, choice, imports="", field="unused", more="", options=""):

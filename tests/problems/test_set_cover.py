@@ -35,7 +35,7 @@ def test_small_instances_against_every_subset(seed):
     subsets = np.array(list(product([0, 1], repeat=7)))
     best = (subsets @ costs)[(subsets @ covers.T).all(axis=1)].min()
     instance = SetCover.from_matrix(covers, costs)
-    result = solve("set_cover", instance, beta=seed % 2, evaluations=200)
+    result = solve("set_cover", instance, beta=seed % 2, evaluations=20)
     assert instance.optimum(10).value == pytest.approx(best)
     assert covers[:, result.solution].any(axis=1).all()
     assert result.value == pytest.approx(costs[result.solution].sum())

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aco_plugins.analysis.tables import read_table
+from aco_plugins.tables import read_table
 from helpers import aco, call, write
 
 LEVELS = ["<b>", "=1+1", "a_b & 5%", "$(x)$\\frac", "_[α]#^~{"]

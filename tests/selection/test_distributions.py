@@ -8,6 +8,7 @@ from scipy.special import softmax
 from scipy.stats import chi2
 
 from aco_plugins.engine.trails import fresh_trails
+from aco_plugins.selection.pseudo_random import PseudoRandom
 from aco_plugins.selection.roulette import Roulette
 from aco_plugins.selection.tournament import Tournament
 from aco_plugins.selection.tournament_index import rank, worth_ranking
@@ -116,6 +117,16 @@ def test_deep_ranks_skip_exactly_the_taken():
 def test_uniform_ignores_pheromone():
     draws = draws_of(Uniform(), ants=ANTS, picks=N, **SCENES["learning"])
     assert worst_p(draws, EVEN, uniform_chances) > 1e-5
+
+
+@pytest.mark.parametrize("scene", ["heuristic with ties", "learning"])
+def test_pseudo_random_mixes_the_best_with_roulette(scene):
+    def chances(scores, free):
+        best = free & (scores == np.where(free, scores, -np.inf).max(axis=1, keepdims=True))
+        return 0.7 * uniform_chances(scores, best) + 0.3 * roulette_chances(scores, free)
+
+    draws = draws_of(PseudoRandom(q0=0.7), ants=ANTS, picks=N, **SCENES[scene])
+    assert worst_p(draws, log_weights(**SCENES[scene]), chances) > 1e-5
 
 
 def test_the_check_notices_a_slightly_wrong_sampler():

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -134,12 +135,26 @@ def test_recommended_settings_reach_only_a_study_that_asks(tmp_path):
 
     plain, asked = settings(CLEAN), settings("preset: recommended\n" + CLEAN)
     assert (plain["beta"], plain["local_search"]) == (1, "none")
-    assert asked["beta"] != 1
+    assert asked["local_search"] == "item_exchange"
     assert (asked["selection"], asked["evaluations"]) == ("roulette", 10000)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("config/studies/*.yaml")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*/*.yaml")), ids=lambda p: p.stem)
 def test_the_bundled_studies_are_valid(path):
     sizes = {"sortcap": 640, "tournament": 3600}
     runs = len(list(check(read_study(path)).runs()))
     assert runs == sizes[path.stem] if path.stem in sizes else runs > 0
+
+
+@pytest.mark.parametrize(
+    "where", ["settings: {problem: knapsack, instance: files}", "settings: {problem: knapsack}\nfactors: {instance: files/k*}"]
+)
+def test_a_folder_or_pattern_with_a_table_of_optima(tmp_path, where):
+    for number in (10, 2, 3):
+        write(tmp_path / "files" / f"k{number}.txt", f"1 5\n{number} 1\n")
+    write(tmp_path / "best.csv", "Instance;Best known\nK2;2,5\nelsewhere/k10.txt;10\nk99;1\n")
+    cells = checked(tmp_path, f"optima: best.csv\n{where}").cells
+    found = [(Path(cell.levels[0]).name, cell.recipe.optimum) for cell in cells]
+    assert found == [("k2.txt", 2.5), ("k3.txt", None), ("k10.txt", 10)]
+    with pytest.raises(AcoError, match="no file matches"):
+        checked(tmp_path, "settings: {problem: knapsack, instance: files/*.kp}")

@@ -28,7 +28,7 @@ factors:
   x: {{low: 0, high: 8}}
   y: {{low: -2, high: 2}}
 analyses:
-  tune: {{replicates: 8, also: {{far: {{x: 10, y: 0}}}}}}
+  tune: {{response: value, replicates: 8, also: {{far: {{x: 10, y: 0}}}}}}
 figures: {{}}
 """
 

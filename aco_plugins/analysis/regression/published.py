@@ -7,8 +7,8 @@ import pandas as pd
 
 from aco_plugins.analysis.findings import Table, listing
 from aco_plugins.analysis.regression.model import Modelled
-from aco_plugins.analysis.tables import read_table
 from aco_plugins.errors import AcoError
+from aco_plugins.tables import read_table
 
 
 def beside_published(model: Modelled, path: Path) -> tuple[Table, str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -32,8 +32,9 @@ class Knapsack(Instance):
     capacity: float
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "values", amounts("values", self.values))
-        object.__setattr__(self, "weights", amounts("weights", self.weights))
+        vars(self).update(
+            values=amounts("values", self.values), weights=amounts("weights", self.weights)
+        )
         if self.values.size != self.weights.size:
             raise AcoError(f"there are {self.values.size} values but {self.weights.size} weights.")
         if not 0 <= self.capacity < np.inf:
@@ -70,7 +71,7 @@ class Knapsack(Instance):
 
 
 class RandomKnapsack(Generator):
-    """Values and weights are independent whole numbers from 1 to 100."""
+    """Values and weights are whole numbers, by default independent and from 1 to 100."""
 
     name = "random"
 
@@ -78,13 +79,21 @@ class RandomKnapsack(Generator):
     """The number of items."""
     capacity: float = Field(1000.0, ge=0)
     """The weight that the knapsack holds."""
+    correlation: Literal["none", "weak", "strong"] = "none"
+    """Whether a value is free, or its weight ± a tenth of the range, or + a tenth."""
+    largest: int = Field(100, ge=1, le=10**9)
+    """The highest weight."""
     instance_seed: int = Field(1, ge=0, lt=2**32)
     """Picks the instance. It is independent of the run's seed."""
 
     def generate(self) -> Knapsack:
         # RandomState is the one NumPy generator whose stream is promised never to change.
         source = np.random.RandomState([self.instance_seed, self.items])
-        values, weights = source.randint(1, 101, (2, self.items), dtype=np.int32)
+        values, weights = source.randint(1, self.largest + 1, (2, self.items), dtype=np.int32)
+        if self.correlation == "weak":
+            values = np.maximum(weights + values // 5 - self.largest // 10, 1)
+        elif self.correlation == "strong":
+            values = weights + self.largest // 10
         return Knapsack(values, weights, self.capacity)
 
     def components(self) -> int:

@@ -9,7 +9,6 @@ from aco_plugins.api import (
     Buffer,
     Context,
     Integers,
-    Offer,
     Problem,
     Random,
     Space,
@@ -17,6 +16,7 @@ from aco_plugins.api import (
     variables,
 )
 from aco_plugins.problems.exact import total
+from aco_plugins.problems.knapsack.files import KnapsackFile
 from aco_plugins.problems.knapsack.instance import Knapsack, RandomKnapsack
 
 
@@ -28,7 +28,17 @@ class KnapsackProblem(Problem):
     pooled = True
     instance_type = Knapsack
     generators = (RandomKnapsack,)
-    recommended: ClassVar = {"selection": "tournament", "tournament_size": "50%", "beta": 8}
+    reader = KnapsackFile
+    recommended: ClassVar = {
+        "selection": "tournament",
+        "tournament_size": "20%",
+        "local_search": "item_exchange",
+        "alpha": 0.1,
+        "beta": 1,
+        "ants": 5,
+        "seconds": 2,
+        "patience": 300,
+    }
 
     fill: Literal["first_misfit", "complete"] = "first_misfit"
     """Stop at the first item drawn that does not fit, or pass it over until nothing fits."""
@@ -72,9 +82,6 @@ class Packing(NamedTuple):
         if self.now.undrawn == 0:
             return True
         return self.complete and self._lightest_weight() > self.now.room
-
-    def offer(self, offer: Offer, solution: Buffer) -> None:
-        pass
 
     def take(self, item: int, solution: Buffer) -> None:
         self.now.undrawn -= 1

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from aco_plugins.api import AcoError, Floats, Instance, Integers, Reference, compiled
 from aco_plugins.problems.exact import amounts, as_integers, per_unit, total
+from aco_plugins.problems.highs import minimise
+from aco_plugins.problems.places import draw_sites
 
 
 @compiled
@@ -29,9 +31,13 @@ class SetCover(Instance):
     costs: Floats
     starts: Integers
     columns: Integers
+    points: Floats | None = None
+    """Where rows and columns are the same places, their positions on a map."""
 
     @classmethod
-    def from_matrix(cls, covers: ArrayLike, costs: ArrayLike) -> "SetCover":
+    def from_matrix(
+        cls, covers: ArrayLike, costs: ArrayLike, points: Floats | None = None
+    ) -> "SetCover":
         """From a matrix of 0 and 1 in which `covers[row, column]` says who covers whom."""
         matrix, prices = np.asarray(covers), amounts("costs", costs)
         if matrix.ndim != 2 or matrix.shape[1] != prices.size:
@@ -39,19 +45,21 @@ class SetCover(Instance):
         for row, column in np.argwhere((matrix != 0) & (matrix != 1))[:1]:
             raise AcoError(f"covers[{row}, {column}] is {matrix[row, column]}, not 0 or 1.")
         rows, columns = np.nonzero(matrix)
-        return cls(prices, np.searchsorted(rows, np.arange(len(matrix) + 1)), columns)
+        return cls(prices, np.searchsorted(rows, np.arange(len(matrix) + 1)), columns, points)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "costs", amounts("costs", self.costs))
-        object.__setattr__(self, "starts", np.array(self.starts, np.int64))
-        object.__setattr__(self, "columns", np.array(self.columns, np.int32))
+        vars(self).update(
+            costs=amounts("costs", self.costs),
+            starts=np.array(self.starts, np.int64),
+            columns=np.array(self.columns, np.int32),
+        )
         if self.rows < 1 or (self.starts[0], self.starts[-1]) != (0, self.columns.size):
             raise AcoError("starts must run from 0 to the number of entries, for one row or more.")
         for row in np.flatnonzero(np.diff(self.starts) <= 0)[:1]:
             raise AcoError(f"no column covers row {row} (counting from 0), so there is no cover.")
         if not 0 <= self.columns.min() <= self.columns.max() < self.costs.size:
             raise AcoError(f"columns must lie between 0 and {self.costs.size - 1}.")
-        pairs = np.sort(self._entry_rows() * self.costs.size + self.columns)
+        pairs = np.sort(self.entry_rows() * self.costs.size + self.columns)
         for pair in pairs[1:][np.diff(pairs) == 0][:1]:
             raise AcoError("row {} lists column {} twice.".format(*divmod(pair, self.costs.size)))
 
@@ -67,7 +75,7 @@ class SetCover(Instance):
     def by_column(self) -> Lists:
         order = np.argsort(self.columns, kind="stable")
         starts = np.searchsorted(self.columns[order], np.arange(self.costs.size + 1))
-        return Lists(starts, self._entry_rows()[order].astype(np.int32))
+        return Lists(starts, self.entry_rows()[order].astype(np.int32))
 
     @cached_property
     def whole_costs(self) -> tuple[Integers, float]:
@@ -94,23 +102,28 @@ class SetCover(Instance):
         return self._cost(self.greedy_cover)
 
     def optimum(self, seconds: float) -> Reference:
-        from scipy import optimize, sparse  # slow to import, and runs never need it
+        x, proved = minimise(self.costs, [(self.matrix(), 1, np.inf)], seconds)
+        found = np.inf if x is None else self._cost(np.flatnonzero(x > 0.5))
+        return Reference(min(found, self.greedy()), proved)
+
+    def matrix(self) -> Any:
+        from scipy.sparse import csr_array
 
         shape = (self.rows, self.costs.size)
-        matrix = sparse.csr_array((np.ones(self.columns.size), self.columns, self.starts), shape)
-        result = optimize.milp(
-            self.costs,
-            constraints=optimize.LinearConstraint(matrix, lb=1),
-            integrality=1,
-            bounds=optimize.Bounds(0, 1),
-            options={"mip_rel_gap": 0, "time_limit": seconds},
-        )
-        found = np.inf if result.x is None else self._cost(np.flatnonzero(result.x > 0.5))
-        return Reference(min(found, self.greedy()), proved=bool(result.success))
+        return csr_array((np.ones(self.columns.size), self.columns, self.starts), shape)
+
+    def draw(self, axes: Any, solution: list[int]) -> bool:
+        if self.points is not None:
+            servers = np.arange(self.rows)
+            for column in solution:
+                servers[self.by_column.of(column)] = column
+            servers[solution] = solution
+            draw_sites(axes, self.points, solution, servers)
+        return self.points is not None
 
     def _cost(self, cover: Integers | list[int]) -> float:
         costs, scale = self.whole_costs
         return total(costs, np.asarray(cover), scale)
 
-    def _entry_rows(self) -> Integers:
+    def entry_rows(self) -> Integers:
         return np.repeat(np.arange(self.rows), np.diff(self.starts))

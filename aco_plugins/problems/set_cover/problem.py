@@ -17,7 +17,10 @@ from aco_plugins.api import (
     variables,
 )
 from aco_plugins.problems.exact import total
+from aco_plugins.problems.set_cover.core import core_of
+from aco_plugins.problems.set_cover.files import SetCoverFile
 from aco_plugins.problems.set_cover.instance import Lists, SetCover
+from aco_plugins.problems.set_cover.random import RandomCover
 from aco_plugins.problems.set_cover.sortcap import Sortcap
 
 
@@ -31,14 +34,33 @@ class SetCoverProblem(Problem):
     name = "set_cover"
     maximise = False
     instance_type = SetCover
-    generators = (Sortcap,)
-    recommended: ClassVar = {"beta": 3}
+    generators = (Sortcap, RandomCover)
+    reader = SetCoverFile
+    recommended: ClassVar = {
+        "update": "max_min",
+        "local_search": "cover_exchange",
+        "core": True,
+        "beta": 3,
+        "ants": 4,
+        "evaporation": 0.3,
+        "seconds": 10,
+        "patience": 200,
+    }
 
     start: Literal["concentrated", "distributed"] = "distributed"
     """The ants' first row: one random row for all, or spread evenly. It is drawn each iteration."""
+    core: bool = False
+    """Choose only among the columns of low Lagrangian reduced cost: about five for each row."""
 
     def space(self, instance: SetCover) -> Space:
-        return Space(instance.cheapness, min(instance.rows, instance.costs.size))
+        longest, choices = (
+            min(instance.rows + 1, instance.costs.size),
+            self._searched(instance).columns.size,
+        )
+        return Space(instance.cheapness, longest, choices / instance.rows)
+
+    def _searched(self, instance: SetCover) -> SetCover:
+        return core_of(instance) if self.core else instance
 
     def initial_pheromone(self, instance: SetCover) -> float:
         return 1 / (instance.greedy() or 1.0)  # the scale of one deposit at q = 1
@@ -46,8 +68,8 @@ class SetCoverProblem(Problem):
     def state(self, instance: SetCover, run: Context) -> "Covering":
         costs, cost_scale = instance.whole_costs
         return Covering(
-            instance.by_row,
-            instance.by_column,
+            self._searched(instance).by_row,
+            self._searched(instance).by_column,
             costs,
             cost_scale,
             spacing=instance.rows / run.engine.ants if self.start == "distributed" else 0.0,
@@ -78,10 +100,8 @@ class Covering(NamedTuple):
         self.now.uncovered, self.now.step = rows, 0
         self.covered[:] = False
         for column in range(self.gains.size):
-            self.gains[column] = self.by_column.of(column).size
-        for step in range(1, rows):
-            other = rng.below(step + 1)
-            self.route[step], self.route[other] = self.route[other], self.route[step]
+            self.gains[column] = self.by_column.starts[column + 1] - self.by_column.starts[column]
+        rng.shuffle(self.route)
 
     def finished(self, solution: Buffer) -> bool:
         return self.now.uncovered == 0

@@ -1,17 +1,14 @@
 """Daskin's 49 US cities as a covering problem."""
 
-import csv
-from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from aco_plugins.api import Floats, Fraction, Generator
+from aco_plugins.problems.places import SORTCAP, sortcap_places
 from aco_plugins.problems.set_cover.instance import SetCover
 
-TABLE = Path(__file__).parents[2] / "bundled" / "instances" / "sortcap.csv"
-EARTH_RADIUS = 3958.8  # miles
 DEFAULT_RADIUS = 500
 
 
@@ -19,7 +16,7 @@ class Sortcap(Generator):
     """The 48 capitals of the contiguous US and Washington. A site covers the cities near it."""
 
     name = "sortcap"
-    data = (TABLE,)
+    data = (SORTCAP,)
 
     density: Fraction | None = Field(None, gt=0, le=1)
     """The share of ones in the matrix. It picks the whole-mile radius that comes nearest."""
@@ -35,14 +32,10 @@ class Sortcap(Generator):
         return self
 
     def generate(self) -> SetCover:
-        cities = list(csv.DictReader(TABLE.read_text("utf-8").splitlines()))
-        latitude, longitude, fixed_cost = (
-            np.array([float(city[column]) for city in cities])
-            for column in ("latitude", "longitude", "fixed_cost")
-        )
-        miles = np.rint(great_circle_miles(latitude, longitude))
-        costs = fixed_cost if self.costs == "fixed" else np.ones(len(cities))
-        return SetCover.from_matrix(miles <= self._reach(miles), costs)
+        places = sortcap_places()
+        miles = np.rint(places.distances())
+        costs = places.costs if self.costs == "fixed" else np.ones(len(miles))
+        return SetCover.from_matrix(miles <= self._reach(miles), np.asarray(costs), places.points)
 
     def components(self) -> int:
         return 49
@@ -52,11 +45,3 @@ class Sortcap(Generator):
             return DEFAULT_RADIUS if self.radius is None else self.radius
         radii, counts = np.unique(miles, return_counts=True)
         return radii[np.argmin(np.abs(counts.cumsum() / miles.size - self.density))]
-
-
-def great_circle_miles(latitude: Floats, longitude: Floats) -> Floats:
-    """The distance between every two places, by the haversine formula."""
-    north, east = np.radians(latitude), np.radians(longitude)
-    haversine = np.sin((north[:, None] - north) / 2) ** 2
-    haversine += np.outer(np.cos(north), np.cos(north)) * np.sin((east[:, None] - east) / 2) ** 2
-    return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(haversine))

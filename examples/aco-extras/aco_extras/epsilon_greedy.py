@@ -22,15 +22,4 @@ class MostlyBest(NamedTuple):
     epsilon: float
 
     def choose(self, offer: Offer, rng: Random) -> int:
-        if rng.random() < self.epsilon:
-            return rng.below(offer.size())
-        winner, best, ties = 0, offer.score(0), 1
-        for position in range(1, offer.size()):
-            score = offer.score(position)
-            if score > best:
-                winner, best, ties = position, score, 1
-            elif score == best:
-                ties += 1
-                if rng.below(ties) == 0:  # so each of the equals is as likely
-                    winner = position
-        return winner
+        return rng.below(offer.size()) if rng.random() < self.epsilon else offer.best(rng)

@@ -30,7 +30,7 @@ class QuadraticAssignment(Problem):
 
     def space(self, instance: Assignment) -> Space:
         n = len(instance.flows)
-        return Space(heuristic=np.ones(n * n), longest=n)
+        return Space(heuristic=np.ones(n * n), longest=n, choices=n / 2)
 
     def initial_pheromone(self, instance: Assignment) -> float:
         return 1 / max(instance.flows.sum() * instance.distances.mean(), 1)  # one deposit

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aco_plugins import AcoError
-from aco_plugins.analysis.tables import read_table
+from aco_plugins.tables import read_table
 from helpers import write
 
 CLEAN = "pop size,rule,gap\n10,wheel,0.25\n2000,contest,1.5\n10,contest,NA\n2000,wheel,-3.125\n"

@@ -27,16 +27,20 @@ NUMBER = {
 def read_table(path: Path) -> pd.DataFrame:
     """The table in a text, Excel or Parquet file, with numbers as numbers."""
     with located(path):
-        if path.suffix.lower() == ".parquet":
+        return parse_table(path).reset_index(drop=True)
+
+
+def parse_table(path: Path) -> pd.DataFrame:
+    """`read_table`, indexed by line, and with errors that leave the file's name to the caller."""
+    if path.suffix.lower() == ".parquet":
+        try:
             return pd.read_parquet(path)
-        rows = (
-            _sheet(path) if path.suffix.lower() == ".xlsx" else _split(path.read_text("utf-8-sig"))
-        )
-        text = _under_header(rows)
-        mark = _decimal_mark(text)
-        return pd.DataFrame({name: _typed(text[name], mark) for name in text}).reset_index(
-            drop=True
-        )
+        except ValueError as error:
+            raise AcoError(f"this is not a Parquet file: {error}") from None
+    rows = _sheet(path) if path.suffix.lower() == ".xlsx" else _split(path.read_text("utf-8-sig"))
+    text = _under_header(rows)
+    mark = _decimal_mark(text)
+    return pd.DataFrame({name: _typed(text[name], mark) for name in text})
 
 
 def _sheet(path: Path) -> list[list[str]]:

@@ -1,0 +1,1 @@
+"""Facility location: p-median, p-center and fixed charge."""

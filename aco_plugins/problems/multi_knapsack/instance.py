@@ -1,0 +1,150 @@
+"""Multidimensional knapsack instances."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from aco_plugins.api import (
+    AcoError,
+    Floats,
+    Fraction,
+    Generator,
+    Instance,
+    Integers,
+    Reader,
+    Reference,
+    compiled,
+)
+from aco_plugins.problems.exact import amounts, as_integers, per_unit, total, whole_capacity
+from aco_plugins.problems.highs import minimise
+from aco_plugins.problems.lagrangian import prices
+from aco_plugins.problems.numbers import Numbers, pick
+
+MOST_ITEMS = 1_000_000
+MOST_CONSTRAINTS = 1000
+
+
+@compiled
+class Load(NamedTuple):
+    """What is left of each capacity, in integers."""
+
+    weights: Integers  # a row for each item
+    capacities: Integers
+    room: Integers
+
+    def empty(self) -> None:
+        for constraint in range(self.room.size):
+            self.room[constraint] = self.capacities[constraint]
+
+    def fits(self, item: int) -> bool:
+        spare = 0
+        for constraint in range(self.room.size):
+            spare |= self.room[constraint] - self.weights[item, constraint]
+        return spare >= 0
+
+    def add(self, item: int, times: int = 1) -> None:
+        for constraint in range(self.room.size):
+            self.room[constraint] -= times * self.weights[item, constraint]
+
+
+@dataclass(frozen=True, eq=False)
+class MultiKnapsack(Instance):
+    """Items with `values`, and for each of the `capacities` a row of `weights`."""
+
+    values: Floats
+    weights: Floats
+    capacities: Floats
+
+    def __post_init__(self) -> None:
+        values, capacities = amounts("values", self.values), amounts("capacities", self.capacities)
+        rows = [amounts(f"weights[{at}]", row) for at, row in enumerate(self.weights)]
+        if [row.size for row in rows] != [values.size] * capacities.size:
+            raise AcoError(f"weights must have {capacities.size} rows of {values.size} numbers.")
+        vars(self).update(values=values, weights=np.array(rows), capacities=capacities)
+
+    @cached_property
+    def whole_values(self) -> tuple[Integers, float]:
+        return as_integers(self.values)
+
+    def load(self) -> Load:
+        return Load(*self._whole_limits, self._whole_limits[1].copy())
+
+    @cached_property
+    def efficiency(self) -> Floats:
+        """Value ÷ weight, with each constraint counted at its Lagrangian price."""
+        shares = per_unit(self.weights.T, self.capacities).T
+        feasible = self._greedy(per_unit(self.values, shares.sum(axis=0)))
+        ones = np.ones(len(shares))
+        priced = prices(-self.values, -shares, -ones, -feasible, 0 * ones)
+        return per_unit(self.values, (priced + 1e-3 * priced.mean()) @ shares)
+
+    def greedy(self) -> float:
+        return self._greedy(self.efficiency)
+
+    def optimum(self, seconds: float) -> Reference:
+        x, proved = minimise(-self.values, [(self.weights, -np.inf, self.capacities)], seconds)
+        if x is None:
+            return Reference(self.greedy(), proved=False)
+        # Packed again in integers, since HiGHS allows a load to be slightly over.
+        value = self._greedy(np.where(x > 0.5, np.inf, self.efficiency))
+        return Reference(value, proved and value >= (1 - 1e-12) * self.values[x > 0.5].sum())
+
+    @cached_property
+    def _whole_limits(self) -> tuple[Integers, Integers]:
+        rows, scales = zip(*map(as_integers, self.weights), strict=True)
+        return np.array(rows).T.copy(), np.array(list(map(whole_capacity, self.capacities, scales)))
+
+    def _greedy(self, priority: Floats) -> float:
+        load, packed = self.load(), []
+        for item in np.argsort(-priority, kind="stable").tolist():
+            if load.fits(item):
+                load.add(item)
+                packed.append(item)
+        return total(self.whole_values[0], np.array(packed, int), self.whole_values[1])
+
+
+class RandomMultiKnapsack(Generator):
+    """Chu and Beasley's recipe: weights from 1 to 1000, and values that follow their mean."""
+
+    name = "random"
+
+    items: int = Field(100, ge=1, le=100_000)
+    """The number of items."""
+    constraints: int = Field(5, ge=1, le=MOST_CONSTRAINTS)
+    """The number of capacities."""
+    tightness: Fraction = Field(0.25, gt=0, le=1)
+    """Each capacity, as a share of all the weights against it."""
+    instance_seed: int = Field(1, ge=0, lt=2**32)
+    """Picks the instance. It is independent of the run's seed."""
+
+    def generate(self) -> MultiKnapsack:
+        source = np.random.RandomState(self.instance_seed)
+        weights = source.randint(1, 1001, (self.constraints, self.items))
+        values = np.floor(weights.mean(axis=0) + 500 * source.random_sample(self.items))
+        return MultiKnapsack(values, weights, np.floor(self.tightness * weights.sum(axis=1)))
+
+    def components(self) -> int:
+        return self.items
+
+
+class OrLibrary(Reader):
+    """OR-Library's mknap layout, with or without the count of instances at its top."""
+
+    index: int = Field(0, ge=0)
+    """Which instance, in a file of many."""
+
+    def read(self, path: Path) -> MultiKnapsack:
+        text = path.read_text("utf-8-sig")
+        numbers, counted = Numbers(text), len(text.lstrip().partition("\n")[0].split()) == 1
+        count, found = numbers.whole("the number of instances", 10**6) if counted else 1, []
+        for at in range(count):  # all are read, so that damage before or after shows
+            items = numbers.whole(f"the number of items in instance {at}", MOST_ITEMS)
+            limits = numbers.whole(f"the number of constraints in instance {at}", MOST_CONSTRAINTS)
+            body = numbers.amounts(1 + items + limits * items + limits, f"instance {at}")[1:]
+            found.append((body[:items], body[items:-limits].reshape(limits, items), body[-limits:]))
+        numbers.finish("the last instance")
+        return MultiKnapsack(*found[pick(self.index, count)])

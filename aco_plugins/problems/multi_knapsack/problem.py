@@ -1,0 +1,69 @@
+"""How an ant fills a knapsack with several capacities."""
+
+from typing import Any, ClassVar, NamedTuple
+
+from aco_plugins.api import Buffer, Context, Integers, Problem, Random, Space, compiled, variables
+from aco_plugins.problems.exact import total
+from aco_plugins.problems.multi_knapsack.instance import (
+    Load,
+    MultiKnapsack,
+    OrLibrary,
+    RandomMultiKnapsack,
+)
+
+
+class MultiKnapsackProblem(Problem):
+    """Pack the most value within several capacities. η is value ÷ Lagrangian-priced weight.
+
+    An ant draws every item in turn, and packs those that fit.
+    """
+
+    name = "multi_knapsack"
+    maximise = True
+    pooled = True
+    instance_type = MultiKnapsack
+    generators = (RandomMultiKnapsack,)
+    reader = OrLibrary
+    recommended: ClassVar = {
+        "update": "max_min",
+        "local_search": "item_swap",
+        "beta": 10,
+        "seconds": 2,
+        "patience": 30_000,
+    }
+
+    def space(self, instance: MultiKnapsack) -> Space:
+        return Space(instance.efficiency, instance.values.size)
+
+    def initial_pheromone(self, instance: MultiKnapsack) -> float:
+        return float(instance.values.sum()) or 1.0  # at least one deposit
+
+    def state(self, instance: MultiKnapsack, run: Context) -> "Stowing":
+        return Stowing(*instance.whole_values, instance.load(), variables(undrawn=0))
+
+
+@compiled
+class Stowing(NamedTuple):
+    values: Integers
+    value_scale: float
+    load: Load
+    now: Any
+
+    def begin(self, ant: int, solution: Buffer, rng: Random) -> None:
+        self.load.empty()
+        self.now.undrawn = self.values.size
+
+    def finished(self, solution: Buffer) -> bool:
+        return self.now.undrawn == 0
+
+    def take(self, item: int, solution: Buffer) -> None:
+        self.now.undrawn -= 1
+        if self.load.fits(item):
+            self.load.add(item)
+            solution.append(item)
+
+    def mark(self, solution: Integers, trail: Buffer) -> None:
+        trail.extend(solution)
+
+    def evaluate(self, solution: Integers) -> float:
+        return total(self.values, solution, self.value_scale)

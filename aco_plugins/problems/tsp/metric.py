@@ -1,0 +1,70 @@
+"""Distances between cities. They are whole numbers, so that sums and gains are exact."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aco_plugins.api import Floats, called, compiled, index
+from aco_plugins.problems.places import arc
+
+EXPLICIT, EUCLIDEAN, CEILING, PSEUDO, MANHATTAN, MAXIMUM, GEO, SPHERE = range(8)
+KINDS = {
+    "EXPLICIT": EXPLICIT,
+    "EUC": EUCLIDEAN,
+    "CEIL": CEILING,
+    "ATT": PSEUDO,
+    "MAN": MANHATTAN,
+    "MAX": MAXIMUM,
+    "GEO": GEO,
+    "SPHERE": SPHERE,
+}
+GEO_RADIUS = 6378.388
+
+
+@compiled
+class Metric(NamedTuple):
+    """`between` takes single cities in the loop, and arrays of them in NumPy."""
+
+    kind: int
+    points: Floats  # rows of x, y and z; for GEO, latitude and longitude in radians
+    matrix: Floats  # if there is one, it is used whatever the kind
+    scale: float  # whole units in one unit of length
+
+    def between(self, a: Any, b: Any) -> Any:
+        a, b = index(a), index(b)
+        if self.matrix.size:
+            return self.matrix[a, b]
+        if self.kind == EUCLIDEAN:
+            dx, dy, dz = self._apart(a, b)
+            return np.floor(np.sqrt(dx * dx + dy * dy + dz * dz) * self.scale + 0.5)
+        return self._by_rarer_formula(a, b)
+
+    def _apart(self, a: Any, b: Any) -> tuple[Any, Any, Any]:
+        points = self.points
+        return points[a, 0] - points[b, 0], points[a, 1] - points[b, 1], points[a, 2] - points[b, 2]
+
+    @called
+    def _by_rarer_formula(self, a: Any, b: Any) -> Any:
+        points, kind = self.points, self.kind
+        dx, dy, dz = self._apart(a, b)
+        if kind == CEILING:
+            return np.ceil(np.sqrt(dx * dx + dy * dy + dz * dz))
+        if kind == PSEUDO:
+            return np.ceil(np.sqrt((dx * dx + dy * dy) / 10.0))
+        if kind == MANHATTAN:
+            return np.floor(np.abs(dx) + np.abs(dy) + np.abs(dz) + 0.5)
+        if kind == MAXIMUM:
+            return np.floor(np.maximum(np.maximum(np.abs(dx), np.abs(dy)), np.abs(dz)) + 0.5)
+        if kind == SPHERE:
+            return np.floor(
+                arc(points[a, 0], points[a, 1], points[b, 0], points[b, 1]) * self.scale + 0.5
+            )
+        across, north = np.cos(dy), np.cos(points[a, 0] + points[b, 0])
+        cosine = 0.5 * ((1.0 + across) * np.cos(dx) - (1.0 - across) * north)
+        return np.floor(GEO_RADIUS * np.arccos(np.maximum(np.minimum(cosine, 1.0), -1.0)) + 1.0)
+
+
+def geo_radians(coordinates: Floats) -> Floats:
+    """TSPLIB writes degrees.minutes, and its published lengths rest on this short π."""
+    degrees = np.trunc(coordinates)
+    return 3.141592 * (degrees + 5.0 * (coordinates - degrees) / 3.0) / 180.0

@@ -1,0 +1,162 @@
+"""How an ant builds a tour."""
+
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from aco_plugins.api import (
+    Buffer,
+    Context,
+    Integers,
+    Offer,
+    Problem,
+    Random,
+    Space,
+    buffer,
+    compiled,
+    variables,
+)
+from aco_plugins.problems.exact import per_unit
+from aco_plugins.problems.tsp.files import TspFile
+from aco_plugins.problems.tsp.instance import MOST_NEAR, RandomTsp, Tsp
+from aco_plugins.problems.tsp.metric import Metric
+from aco_plugins.problems.tsp.model import Model, new_model
+
+
+class TspProblem(Problem):
+    """The shortest round trip. Pheromone lies on edges to near cities, and η is 1 ÷ distance.
+
+    When all of a city's candidates are visited, the ant goes to the nearest city that is not.
+    """
+
+    name = "tsp"
+    maximise = False
+    instance_type = Tsp
+    generators = (RandomTsp,)
+    reader = TspFile
+    recommended: ClassVar = {
+        "update": "max_min",
+        "local_search": "three_opt",
+        "depth": 6,
+        "candidates": 10,
+        "new_edges": 8,
+        "ants": 32,
+        "beta": 1,
+        "evaporation": 0.5,
+        "limit_ratio": 30,
+        "seconds": 5,
+        "patience": 20_000,
+    }
+
+    candidates: int = Field(20, ge=1, le=MOST_NEAR)
+    """How many of a city's nearest neighbours an ant chooses among."""
+    new_edges: int = Field(0, ge=0)
+    """After so many edges that a model tour lacks, an ant copies the rest from it. 0 never does."""
+    slack: float = Field(0.5, ge=0)
+    """By how many mean edges a tour may exceed the best so far, and still become the model."""
+
+    def space(self, instance: Tsp) -> Space:
+        near = instance.near[:, : self.candidates]
+        lengths = instance.metric.between(np.arange(instance.size)[:, None], near).ravel()
+        closeness = per_unit(1.0, lengths)
+        heuristic = np.append(closeness, closeness.max(initial=1e-300))  # the last is the way out
+        return Space(heuristic, 2 * instance.size, choices=(near.shape[1] + 1) / 2)
+
+    def initial_pheromone(self, instance: Tsp) -> float:
+        return 1 / (instance.greedy() or 1.0)
+
+    def state(self, instance: Tsp, run: Context) -> "Touring":
+        return Touring(
+            instance.metric,
+            instance.units,
+            instance.symmetric,
+            instance.near,
+            candidates=np.ascontiguousarray(instance.near[:, : self.candidates]),
+            is_open=np.empty(instance.size, np.int8),
+            far=buffer(instance.size),
+            model=new_model(instance.size, self.new_edges, self.slack),
+            now=variables(city=0),
+        )
+
+
+@compiled
+class Touring(NamedTuple):
+    metric: Metric
+    units: float
+    symmetric: bool
+    near: Integers
+    candidates: Integers  # component c is the edge to entry c of this table, read row by row
+    is_open: Integers
+    far: Buffer  # the open cities as of the last time that no near one was
+    model: Model
+    now: Any
+
+    def begin(self, ant: int, solution: Buffer, rng: Random) -> None:
+        self.is_open[:] = 1
+        self.far.clear()
+        self.model.begin()
+        self._visit(rng.below(self.is_open.size), solution)
+
+    def finished(self, solution: Buffer) -> bool:
+        return solution.size() == self.is_open.size
+
+    def offer(self, offer: Offer, solution: Buffer) -> None:
+        city = self.now.city
+        offer.add_open(city * self.candidates.shape[1], self.candidates[city], self.is_open)
+        if offer.size() == 0:
+            offer.add(self.candidates.size)
+
+    def take(self, component: int, solution: Buffer) -> None:
+        here = self.now.city
+        if component < self.candidates.size:
+            city = self.candidates[here, component - here * self.candidates.shape[1]]
+        else:
+            city = self._nearest_open()
+        self._visit(city, solution)
+        if self.model.strayed_enough(here, city):
+            self.model.complete(city, self.is_open, solution)
+
+    def mark(self, solution: Integers, trail: Buffer) -> None:
+        before = solution[-1]
+        for city in solution:
+            self._mark_edge(before, city, trail)
+            if self.symmetric:
+                self._mark_edge(city, before, trail)
+            before = city
+
+    def evaluate(self, solution: Integers) -> float:
+        length, before = 0.0, solution[-1]
+        for city in solution:
+            length += self.metric.between(before, city)
+            before = city
+        self.model.consider(solution, length)
+        return length / self.units
+
+    def _visit(self, city: int, solution: Buffer) -> None:
+        self.is_open[city], self.now.city = 0, city
+        solution.append(city)
+
+    def _mark_edge(self, start: int, end: int, trail: Buffer) -> None:
+        for slot in range(self.candidates.shape[1]):
+            if self.candidates[start, slot] == end:
+                trail.append(start * self.candidates.shape[1] + slot)
+                return
+
+    def _nearest_open(self) -> int:
+        here = self.now.city
+        for slot in range(self.candidates.shape[1], self.near.shape[1]):
+            if self.is_open[self.near[here, slot]]:
+                return self.near[here, slot]
+        listed, kept = self.far.size(), 0
+        for at in range(listed or self.is_open.size):
+            city = self.far.room[at] if listed else at
+            self.far.room[kept] = city
+            kept += int(self.is_open[city])
+        self.far.truncate(kept)
+        nearest, shortest = 0, np.inf
+        for city in self.far.items():
+            distance = self.metric.between(here, city)
+            if distance < shortest:
+                nearest, shortest = city, distance
+        return nearest

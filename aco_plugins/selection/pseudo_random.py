@@ -1,0 +1,27 @@
+from typing import NamedTuple
+
+from pydantic import Field
+
+from aco_plugins.api import Fraction, Offer, Random, Selection, compiled
+from aco_plugins.selection.roulette import Wheel
+
+
+class PseudoRandom(Selection):
+    """The highest τ^α·η^β with probability q0, and otherwise roulette. It scans a pool."""
+
+    name = "pseudo_random"
+
+    q0: Fraction = Field(0.9, ge=0, le=1)
+    """The chance of taking the best candidate."""
+
+    def state(self) -> "MostlyBest":
+        return MostlyBest(self.q0, Wheel())
+
+
+@compiled
+class MostlyBest(NamedTuple):
+    q0: float
+    wheel: Wheel
+
+    def choose(self, offer: Offer, rng: Random) -> int:
+        return offer.best(rng) if rng.random() < self.q0 else self.wheel.choose(offer, rng)

@@ -1,0 +1,50 @@
+from typing import NamedTuple
+
+from pydantic import Field
+
+from aco_plugins.api import Colony, Context, Fraction, Integers, Random, Space, Trails, compiled
+from aco_plugins.update.ant_system import Evaporating
+
+
+class AntColonySystem(Evaporating):
+    """The best so far is reinforced, and every ant wears down the trail that it took.
+
+    After an iteration τ ← (1 - ρ)·τ + ρ·Q·best quality, on the best's trail only. After each
+    ant τ ← (1 - ξ)·τ + ξ·τ0, with ξ `local_evaporation` (Dorigo and Gambardella 1997). Its
+    usual selection is `pseudo_random`.
+    """
+
+    name = "ant_colony_system"
+
+    local_evaporation: Fraction = Field(0.1, ge=0, le=1)
+    """How far an ant moves the trail that it took towards the initial pheromone."""
+
+    def initial_pheromone(self, problems: float, space: Space) -> float:
+        return problems / max(space.longest, 1)
+
+    def state(self, run: Context) -> "BestOnly":
+        return BestOnly(self.evaporation, self.q)
+
+    def local_update(self, run: Context) -> "Wearing":
+        return Wearing(self.local_evaporation, run.trails.pheromone(0))
+
+
+@compiled
+class BestOnly(NamedTuple):
+    evaporation: float
+    q: float
+
+    def update(self, trails: Trails, colony: Colony, rng: Random) -> None:
+        for component in colony.trail(colony.best_solution()):
+            trails.blend(component, self.q * colony.best_quality(), self.evaporation)
+
+
+@compiled
+class Wearing(NamedTuple):
+    rate: float
+    initial: float
+
+    def visit(self, trails: Trails, colony: Colony, solution: Integers) -> None:
+        # An ant takes no component twice, so this equals an update after each of its steps.
+        for component in colony.trail(solution):
+            trails.blend(component, self.initial, self.rate)
