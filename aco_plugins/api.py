@@ -24,6 +24,7 @@ from aco_plugins.engine.kernels import (
     variables,
 )
 from aco_plugins.engine.offer import Offer
+from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.plugin import (
     Context,
     Generator,
@@ -37,6 +38,7 @@ from aco_plugins.engine.plugin import (
     Update,
 )
 from aco_plugins.engine.random import Random
+from aco_plugins.engine.settings import EngineSettings
 from aco_plugins.engine.trails import Trails
 from aco_plugins.errors import AcoError
 from aco_plugins.plugins.hooks import hookimpl
@@ -49,6 +51,7 @@ __all__ = [
     "Construction",
     "Context",
     "Deposit",
+    "EngineSettings",
     "Fault",
     "Floats",
     "Fraction",
@@ -58,6 +61,7 @@ __all__ = [
     "Integers",
     "LocalSearch",
     "Offer",
+    "Outcome",
     "Picker",
     "Problem",
     "Random",

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aco_plugins.engine.driver import Outcome, Watcher, run
+from aco_plugins.engine.driver import Watcher, run
+from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.plugin import Instance
 from aco_plugins.plugins.registry import load_registry, plugin_files
 from aco_plugins.plugins.resolve import refuse_unread, resolve, setting_name

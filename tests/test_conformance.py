@@ -1,6 +1,8 @@
 """The built-in plugins pass the kit that outside authors use."""
 
 import numpy as np
+from scipy.stats import chi2_contingency
+from scipy.stats.contingency import crosstab
 
 from aco_plugins.testing import (
     LocalSearchConformance,
@@ -103,6 +105,20 @@ class TestTwoOpt(LocalSearchConformance):
 
 class TestThreeOpt(TestTwoOpt):
     settings = TestTwoOpt.settings | {"local_search": "three_opt", "depth": 3, "new_edges": 3}
+
+
+class TestEpistasis(ProblemConformance):
+    settings = {"problem": "epistasis", "instance": "planted", "snps": 70, "people": 100}
+    settings |= {"ban_every": 3, "sweep": 0.3}
+
+    def evaluate(self, instance, solution):
+        planes = np.unpackbits(instance.bits[solution].view(np.uint8), axis=2, bitorder="little")
+        cells = np.array([16, 4]) @ (planes[:, 0] + 2 * planes[:, 1])
+        is_case = np.arange(cells.size) < 64 * instance.case_words
+        assert len(set(solution)) == 2
+        return -np.log10(
+            chi2_contingency(crosstab(cells[cells > 0], is_case[cells > 0]).count, False).pvalue
+        )
 
 
 class TestPseudoRandom(SelectionConformance):

@@ -41,7 +41,7 @@ def solve(
     settings: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...")] = None,
     json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Save the solution, an index a line, or as .json.")
+        Path | None, Option(metavar="FILE", help="Save as .json, .csv, or an index a line.")
     ] = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the convergence, and the tour or map.")
@@ -58,7 +58,7 @@ def solve(
         problem,
         instance,
         settings or [],
-        as_json=json,
+        json=json,
         out=out,
         plot=plot,
         plugins=plugins or [],

@@ -1,19 +1,17 @@
 """`aco solve`."""
 
-import json
 import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from aco_plugins.cli.result import as_json, as_text, save
 from aco_plugins.engine.driver import Watcher
 from aco_plugins.errors import AcoError
-from aco_plugins.files import write_text
 from aco_plugins.plugins.resolve import setting_name
-from aco_plugins.solving import Result, solve_with
+from aco_plugins.solving import solve_with
 
-MOST_SHOWN = 60
 PICTURES = (".png", ".pdf", ".svg")
 INTERRUPTED = 130
 
@@ -23,7 +21,7 @@ def solve_and_print(
     instance: str,
     pairs: list[str],
     *,
-    as_json: bool,
+    json: bool,
     out: Path | None,
     plot: Path | None,
     plugins: list[Path],
@@ -36,14 +34,13 @@ def solve_and_print(
     _check_outputs(Path(instance), out, plot)
     with _progress() as (watch, interrupts):
         result = solve_with(settings, plugins, interpret, watch)
-    print(_as_json(result) if as_json else _as_text(result), flush=True)
+    print(as_json(result) if json else as_text(result), flush=True)
     if out:
-        lines = [_as_json(result)] if out.suffix.lower() == ".json" else result.solution
-        write_text(out, "".join(f"{line}\n" for line in lines))
+        save(out, result)
     if plot:
         from aco_plugins.figures.solution import save_solution
 
-        save_solution(plot, result.trace, result.evaluations, result.instance.draw, result.solution)
+        save_solution(plot, result, result.instance)
     if interrupts:
         print("Interrupted: this is the best so far.", file=sys.stderr)
         sys.exit(INTERRUPTED)
@@ -94,32 +91,3 @@ def _progress() -> Iterator[tuple[Watcher, list[int]]]:
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         print("\r\033[K" * shown, end="", file=sys.stderr)
-
-
-def _as_json(result: Result) -> str:
-    fields = ("value", "solution", "evaluations", "iterations", "seconds", "settings")
-    return json.dumps({name: getattr(result, name) for name in fields})
-
-
-def _as_text(result: Result) -> str:
-    more = len(result.solution) - MOST_SHOWN
-    lines = {
-        "value": f"{result.value:.15g}",
-        "greedy": _greedy(result),
-        "solution": " ".join(map(str, result.solution[:MOST_SHOWN]))
-        + f" and {more:,} more (--out saves all)" * (more > 0),
-        "search": f"{result.evaluations:,} evaluations in {result.seconds:.3g} s, "
-        f"the best at {result.trace[-1, 0]:,.0f}",
-        "settings": " ".join(f"{k}={v}" for k, v in result.settings.items() if v is not None),
-    }
-    return "\n".join(f"{label:<10}{text}" for label, text in lines.items() if text is not None)
-
-
-def _greedy(result: Result) -> str | None:
-    greedy = result.instance.greedy()
-    if greedy is None:
-        return None
-    if greedy == result.value or result.value == 0:
-        return f"{greedy:.15g}"
-    side = "above" if greedy > result.value else "below"
-    return f"{greedy:.15g}, {100 * abs(greedy / result.value - 1):.3g}% {side} it"

@@ -1,5 +1,6 @@
 """Compiles the loop for one combination of plugins, and keeps it on disk."""
 
+import gc
 import logging
 import os
 import re
@@ -43,10 +44,23 @@ def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any
                 _log.info("Compiling this combination of plugins. It takes a few seconds, once.")
             _register()
             try:
-                _compiled[function, signature] = dispatcher.compile(signature)
+                with _without_collection():
+                    _compiled[function, signature] = dispatcher.compile(signature)
             except NumbaError as error:
                 raise AcoError(_explain(error)) from error
     return _compiled[function, signature]
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """numba makes millions of objects that stay alive, and the collector would keep rescanning."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _classes(part: Any) -> set[type]:
@@ -65,6 +79,7 @@ def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type])
     if any("<locals>" in state.__qualname__ for state in classes) or _changed_under_us(modules):
         yield False
         return
+    options = str(numba.config.OPT), numba.config.BOUNDSCHECK
     key = digest(
         code_digest(*modules),
         dispatcher.__name__,
@@ -72,6 +87,7 @@ def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type])
         numba.__version__,
         sys.version,
         processor(),
+        options,
     )
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "aco-plugins" / key
     try:

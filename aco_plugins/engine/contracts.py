@@ -23,6 +23,12 @@ class Space(NamedTuple):
     """The most entries in a solution or in its trail."""
     choices: float = 0.0
     """About how many candidates a step has, if not all components."""
+    row: int = 0
+    """Set if each step offers, without gains, the open ones in a row of so many components.
+
+    Its state then also has `row()`, the number of the next step's row, and `allows(component)`,
+    1 if that is open and else 0. Components after the last whole row are offered when none is.
+    """
 
 
 class Construction(Protocol):

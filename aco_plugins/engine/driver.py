@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
@@ -11,26 +11,12 @@ import numpy as np
 from aco_plugins.engine import loop
 from aco_plugins.engine.colony import Log
 from aco_plugins.engine.kernels import CLASSES, Fault, Floats, machine_code
+from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.plugin import Instance, Setup
 from aco_plugins.engine.wiring import Parts, wire
 from aco_plugins.errors import AcoError
 
 SLICE_SECONDS = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What a run found, and what it used."""
-
-    value: float
-    solution: list[int]
-    evaluations: int
-    iterations: int
-    seconds: float
-    trace: Floats
-    """A row (evaluations, value) for every improvement of the best solution."""
-    entropy: Floats
-    """A row (evaluations, pheromone entropy) after iterations 1, 2, 4, ... and at the end."""
 
 
 Watcher = Callable[[int, float, float], bool]
@@ -46,7 +32,8 @@ def run(
             parts, preparation = wire(setup, instance)
             plain = interpret or not all(type(state) in CLASSES for state in parts.states())
             advance = loop.advance if plain else machine_code(loop.advance, parts)
-            return _search(advance, parts, setup, watch, started=perf_counter() - preparation)
+            outcome = _search(advance, parts, setup, watch, started=perf_counter() - preparation)
+            return replace(outcome, details=setup.problem.details(instance, parts.colony.problem))
     except AcoError:
         raise
     except Fault as fault:
@@ -82,6 +69,8 @@ def _search(
         seconds=perf_counter() - started,
         trace=np.concatenate(trace),
         entropy=_drain(parts.colony.entropies),
+        details={},
+        levels=parts.trails.level,
     )
 
 

@@ -14,6 +14,7 @@ from aco_plugins.engine.contracts import (
     Space,
     Visit,
 )
+from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.settings import EngineSettings
 from aco_plugins.engine.trails import Trails
 from aco_plugins.settings import Settings
@@ -46,8 +47,8 @@ class Instance:
         """The value of a simple greedy solution, as a baseline."""
         return None
 
-    def draw(self, axes: Any, solution: list[int]) -> bool:
-        """Draw a solution on matplotlib axes, if there is anything to see."""
+    def draw(self, axes: Any, outcome: Outcome) -> bool:
+        """Draw what a run found on matplotlib axes, if there is anything to see."""
         return False
 
 
@@ -73,6 +74,10 @@ class Reader(Settings):
     def read(self, path: Path) -> Instance:
         """Raise `AcoError` with the place and what was expected if the file is not right."""
 
+    def companions(self, path: Path) -> list[Path]:
+        """Other files that it reads with this one, so that a change to them is noticed."""
+        return []
+
 
 class Plugin(Settings):
     """What all kinds of plugin share. The docstring's first line is the plugin's help."""
@@ -97,6 +102,8 @@ class Problem(Plugin):
     """Whether each step draws from all components not yet drawn, rather than from a list."""
     generators: ClassVar[tuple[type[Generator], ...]] = ()
     reader: ClassVar[type[Reader] | None] = None
+    responses: ClassVar[tuple[str, ...]] = ()
+    """The numbers among its `details`, which analyses may then name."""
     recommended: ClassVar[Mapping[str, Any]] = {}
     """The strongest known settings: where `aco solve` and `preset: recommended` start."""
 
@@ -111,6 +118,14 @@ class Problem(Plugin):
         """What `initial_pheromone: auto` means."""
         return 1.0
 
+    def enough(self, instance: Any, engine: EngineSettings) -> int | None:
+        """The evaluations after which it has tried every solution, if it goes through them all."""
+        return None
+
+    def details(self, instance: Any, state: Any) -> dict[str, Any]:
+        """More results of a finished run, as JSON. Numbers become columns of runs.csv."""
+        return {}
+
 
 class Selection(Plugin):
     """How an ant chooses its next component."""
@@ -124,6 +139,10 @@ class Selection(Plugin):
     def index(self, run: Context) -> Picker | None:
         """A faster way to draw from a pool, with exactly the distribution of `state`'s rule."""
         return None
+
+    def row_index(self, run: Context, scan: Picker) -> Picker:
+        """The same for a problem whose steps are rows. `scan` takes a step the plain way."""
+        return scan
 
 
 class Update(Plugin):

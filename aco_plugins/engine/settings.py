@@ -25,7 +25,7 @@ class EngineSettings(Settings):
     initial_pheromone: Annotated[float, Field(gt=0, le=1e100)] | Literal["auto"] = "auto"
     """Pheromone at the start: a number above 0, or auto for the problem's own scale."""
     sampling: Literal["indexed", "scan"] = "indexed"
-    """How a pool is drawn from. Both give the same distribution; scan takes O(n) a pick."""
+    """Both draw from the same distribution, but scan reads every candidate for each pick."""
     iterations: int | None = Field(None, ge=1, le=10**12)
     """Budget in iterations."""
     evaluations: int | None = Field(None, ge=1, le=10**15)

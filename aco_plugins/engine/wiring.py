@@ -38,7 +38,9 @@ class Parts(NamedTuple):
     rng: Random
 
     def states(self) -> tuple[object, ...]:
-        return (*self, self.colony.problem, getattr(self.picker, "rule", self.picker))
+        """The parts that plugins may have made."""
+        scan = getattr(self.picker, "scan", self.picker)
+        return (*self, self.colony.problem, getattr(scan, "rule", scan))
 
 
 def wire(setup: Setup, instance: Instance) -> tuple[Parts, float]:
@@ -56,6 +58,8 @@ def wire(setup: Setup, instance: Instance) -> tuple[Parts, float]:
     initial = engine.initial_pheromone
     if initial == "auto":
         initial = setup.update.initial_pheromone(problem.initial_pheromone(instance), space)
+    if enough := problem.enough(instance, engine):
+        engine = engine.model_copy(update={"evaluations": min(enough, engine.evaluation_limit())})
     started = perf_counter()
     bias = _bias(space.heuristic, engine.beta)
     trails = fresh_trails(len(space.heuristic), bias, initial, engine.alpha)
@@ -82,7 +86,9 @@ def _choose_picker(setup: Setup, run: Context) -> tuple[Picker, Context]:
     if selection.weighs:
         run = run._replace(trails=with_weights(run.trails))
     offer = empty_offer(run.trails, run.engine.beta, pooled)
-    return (FromPool if pooled else FromList)(selection.state(), offer), run
+    scan = (FromPool if pooled else FromList)(selection.state(), offer)
+    by_rows = run.space.row > 1 and run.engine.sampling == "indexed"
+    return selection.row_index(run, scan) if by_rows else scan, run
 
 
 def _bias(heuristic: Floats, beta: float) -> Floats:

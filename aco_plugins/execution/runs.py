@@ -60,7 +60,8 @@ def _engine(
         outcome = run(
             setup._replace(engine=setup.engine.model_copy(update={"seed": seed})), instance
         )
-        row = dict(vars(outcome))
+        row = vars(outcome) | {"details": json.dumps(outcome.details) if outcome.details else None}
+        del row["levels"]
         for log in ("trace", "entropy"):
             evaluations, values = row.pop(log).T
             row[f"{log}_evaluations"] = evaluations.astype(int).tolist()

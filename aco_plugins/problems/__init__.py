@@ -1,6 +1,7 @@
 """The built-in problems."""
 
 from aco_plugins.api import Problem, hookimpl
+from aco_plugins.problems.epistasis.problem import Epistasis
 from aco_plugins.problems.knapsack.problem import KnapsackProblem
 from aco_plugins.problems.location.problems import FixedChargeProblem, PCenter, PMedian
 from aco_plugins.problems.multi_knapsack.problem import MultiKnapsackProblem
@@ -18,4 +19,5 @@ def aco_problems() -> list[type[Problem]]:
         PMedian,
         PCenter,
         FixedChargeProblem,
+        Epistasis,
     ]

@@ -83,3 +83,9 @@ def draw_sites(axes: Any, points: Floats, chosen: list[int], servers: Any) -> No
     axes.plot(*points.T[:2], ".", color="#0072B2", label="place")
     axes.plot(*points[chosen].T[:2], "^", color="#D55E00", markersize=8, label="chosen site")
     axes.legend()
+    label_map(axes)
+
+
+def label_map(axes: Any) -> None:
+    axes.set(aspect="equal", xlabel="x or longitude", ylabel="y or latitude")
+    axes.grid(visible=False)

@@ -1,7 +1,8 @@
 from typing import NamedTuple
 
-from aco_plugins.api import Context, Offer, Random, Selection, compiled
+from aco_plugins.api import Context, Offer, Picker, Random, Selection, compiled
 from aco_plugins.selection.roulette_index import IndexedWheel, indexed_wheel
+from aco_plugins.selection.roulette_rows import Favourites, favourites
 
 
 class Roulette(Selection):
@@ -14,6 +15,9 @@ class Roulette(Selection):
 
     def index(self, run: Context) -> IndexedWheel:
         return indexed_wheel(run.trails)
+
+    def row_index(self, run: Context, scan: Picker) -> Favourites:
+        return favourites(run, scan)
 
 
 @compiled

@@ -28,6 +28,7 @@ SCHEMA = pa.schema(
         "trace_values": pa.list_(pa.float64()),
         "entropy_evaluations": pa.list_(pa.int64()),
         "entropy_values": pa.list_(pa.float64()),
+        "details": pa.string(),  # JSON
         "code": pa.string(),
         "versions": pa.string(),  # JSON
         "host": pa.string(),

@@ -75,7 +75,7 @@ def runs_of(study: Study, cell: Cell, replicates: int, stream: str = "") -> Iter
     """A cell's runs. Another `stream` gives fresh seeds."""
     file, recipe = study.file, cell.recipe
     origin = digest(file.seed, stream, "" if file.seeds == "common" else recipe.written)
-    request = digest(recipe.written, recipe.instance.content, file.preset, file.exclusive)
+    request = digest(recipe.written, recipe.instance.contents, file.preset, file.exclusive)
     for replicate in range(1, replicates + 1):
         seed = _scramble(int(origin[:8], 16) + replicate) if recipe.seed is None else recipe.seed
         yield Run(cell, replicate, seed, _key(recipe.identity, seed), _key(request, seed))

@@ -29,6 +29,8 @@ class InstanceOrder(NamedTuple):
     """The hash of its file, if it has one."""
     components: int
     file: str | None = None
+    contents: str | None = None
+    """The hash of its file and any that go with it."""
 
 
 class Recipe(NamedTuple):
@@ -113,8 +115,16 @@ class Recipes:
             return InstanceOrder(key, own | {"instance": maker.name}, None, maker.components())
         assert path is not None
         content = _content(path)
-        file, key = os.path.relpath(path), _instance_key(own, content, code)
-        return InstanceOrder(key, own | {"instance": file}, content, _guess_size(path), file)
+        companions = [_content(file) for file in maker.companions(path)]
+        file, key = os.path.relpath(path), _instance_key(own, content, companions, code)
+        return InstanceOrder(
+            key,
+            own | {"instance": file},
+            content,
+            _guess_size(path),
+            file,
+            digest(content, companions),
+        )
 
     def _for_program(
         self, written: Mapping[str, Any]
@@ -136,7 +146,12 @@ class Recipes:
             path = existing_file(folder, written["instance"])
             settings["instance"] = os.path.relpath(path)
             order = InstanceOrder(
-                _instance_key(_content(path)), {}, _content(path), 0, settings["instance"]
+                _instance_key(_content(path)),
+                {},
+                _content(path),
+                0,
+                settings["instance"],
+                _content(path),
             )
         if written.get("problem") is not None:
             problem = self.registry.find("problem", written["problem"]).plugin

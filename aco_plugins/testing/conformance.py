@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from aco_plugins.engine import driver
+from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.plugin import Instance, Setup
 from aco_plugins.errors import Declined
 from aco_plugins.plugins.registry import load_registry, plugin_files
@@ -46,10 +47,11 @@ class Conformance:
         assert found, "it declines every problem: name one in `settings`"
         return found
 
-    def check(self, setup: Setup, instance: Instance, outcome: driver.Outcome) -> None:
+    def check(self, setup: Setup, instance: Instance, outcome: Outcome) -> None:
         """What must hold of any run."""
         evaluations, values = outcome.trace.T
-        assert outcome.evaluations == setup.engine.evaluation_limit()
+        enough = setup.problem.enough(instance, setup.engine) or np.inf
+        assert outcome.evaluations == min(setup.engine.evaluation_limit(), enough)
         assert evaluations[0] == 1 and values[-1] == outcome.value
         assert (np.diff(values) * (1 if setup.problem.maximise else -1) > 0).all()
         assert ((outcome.entropy[:, 1] > -1e-9) & (outcome.entropy[:, 1] < 1 + 1e-9)).all()
@@ -93,7 +95,7 @@ class ProblemConformance(Conformance):
         """Assert that the solution is feasible and return its value, without the plugin's code."""
         raise NotImplementedError("define `evaluate` in the test class")
 
-    def check(self, setup: Setup, instance: Instance, outcome: driver.Outcome) -> None:
+    def check(self, setup: Setup, instance: Instance, outcome: Outcome) -> None:
         super().check(setup, instance, outcome)
         assert outcome.value == pytest.approx(self.evaluate(instance, outcome.solution), rel=1e-9)
 
@@ -157,5 +159,5 @@ class LocalSearchConformance(ProblemConformance):
             assert gain >= 0 if setup.problem.maximise else gain <= 0
 
 
-def _summary(outcome: driver.Outcome) -> tuple[Any, ...]:
+def _summary(outcome: Outcome) -> tuple[Any, ...]:
     return outcome.value, outcome.solution, outcome.trace.tolist()

@@ -21,8 +21,8 @@ class MaxMin(Evaporating):
     """The share of pheromone lost in an iteration, above 0 and up to 1."""
     p_best: Fraction = Field(0.05, gt=0, le=1)
     """The chance that a converged colony builds its best solution. It sets the lower limit."""
-    limit_ratio: float | None = Field(None, ge=1)
-    """τmax ÷ τmin, in place of the one that p_best gives."""
+    limit_ratio: float = Field(0.0, ge=0)
+    """τmax ÷ τmin, in place of the one that p_best gives. 0 leaves it to p_best."""
     best_every: int = Field(0, ge=0)
     """Every so many iterations the best since the last restart deposits, not the iteration's."""
     restart_after: int = Field(0, ge=0)
@@ -33,7 +33,7 @@ class MaxMin(Evaporating):
             self.evaporation,
             self.q,
             self.p_best,
-            self.limit_ratio or 0.0,
+            self.limit_ratio,
             float(run.space.choices or run.trails.size()),
             self.best_every,
             new_leader(run, self.restart_after),
@@ -71,6 +71,6 @@ class Bounded(NamedTuple):
 
     def _low_share(self, steps: int) -> float:
         if self.limit_ratio:
-            return 1.0 / self.limit_ratio
+            return min(1.0 / self.limit_ratio, 1.0)
         each_step = self.p_best ** (1.0 / max(steps, 1))
         return min((1.0 - each_step) / (max(self.choices - 1.0, 1.0) * each_step), 1.0)

@@ -40,6 +40,8 @@ def check(study: Study) -> Checked:
         cells, read = expand(study, recipes)
         shape = _shape(study, cells)
         columns = {*shape.levels, *read, *RESULT_COLUMNS, *BUDGET_COLUMNS.values()}
+        for problem in {cell.recipe.instance.settings.get("problem") for cell in cells} - {None}:
+            columns.update(study.registry.find("problem", problem).plugin.responses)
         file = study.file
         analyses = default_analyses(shape) if file.analyses is None else file.analyses
         figures = default_figures(shape) if file.figures is None else file.figures

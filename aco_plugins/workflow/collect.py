@@ -54,7 +54,16 @@ def collect(design: dict[str, Any]) -> tuple[pd.DataFrame, pa.Table]:
             settings.get("instance", "")
         )
     settings = settings.rename(columns={name: f"{name}_setting" for name in design["named"]})
-    runs = pd.concat([factors, results[list(LEADING)], settings, results[list(TRAILING)]], axis=1)
+    runs = pd.concat(
+        [
+            factors,
+            results[list(LEADING)],
+            settings,
+            results[list(TRAILING)],
+            _facts(stored["details"]),
+        ],
+        axis=1,
+    )
     return runs.loc[:, ~runs.columns.duplicated()], stored
 
 
@@ -119,6 +128,16 @@ def _settings(texts: pa.ChunkedArray) -> pd.DataFrame:
     distinct = pd.DataFrame(map(json.loads, coded.dictionary.to_pylist()), dtype=object)
     table = _typed(distinct.rename(columns=BUDGET_COLUMNS))
     return table.iloc[coded.indices.to_numpy()].reset_index(drop=True)
+
+
+def _facts(details: pa.ChunkedArray) -> pd.DataFrame:
+    """The numbers among what problems report of their runs."""
+    texts = details.to_pylist() if details.null_count < len(details) else []
+    rows = [
+        {k: v for k, v in json.loads(text or "{}").items() if isinstance(v, int | float)}
+        for text in texts
+    ]
+    return pd.DataFrame(rows)
 
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:

@@ -14,7 +14,14 @@ from aco_plugins.files import read_json, replacing
 from aco_plugins.report.section import Section
 from aco_plugins.workflow.jobs import write_stamp
 
-LISTS = ["solution", "trace_evaluations", "trace_values", "entropy_evaluations", "entropy_values"]
+LISTS = [
+    "solution",
+    "trace_evaluations",
+    "trace_values",
+    "entropy_evaluations",
+    "entropy_values",
+    "details",
+]
 
 
 def save_data(

@@ -26,7 +26,7 @@ def describe_runs(
 
     values = {
         name: _values(runs[name])
-        for name in runs
+        for name in runs.loc[:, :"run"]
         if (name in factors or name not in RESULT_COLUMNS) and runs[name].notna().any()
     }
     roles = [

@@ -14,7 +14,9 @@ from aco_plugins.plugins.resolve import resolve
 from helpers import ROOT, public, write
 
 HEAD = "NAME: x\nTYPE: TSP\nDIMENSION: 4\n"
-POINTS = HEAD + "EDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 30 0\n3 30 40\n4 0 4e1\nEOF\n"
+POINTS = (
+    HEAD + "EDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 30 0\n3 30 40\n4 0 4e1\nEOF\n"
+)
 EXPLICIT = HEAD + "EDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: {}\nEDGE_WEIGHT_SECTION\n{}\n"
 PLACES = "name,X,Y,Demand,Fixed cost\na,0,0,1,5\nb,30,0,2,6\nc,30,40,3,7\nd,0,40,1,80\n"
 BLOCK = "k_{}\nn 3\nc 10\nz 0\ntime 0.00\n1,6,5,0\n2,{},6,1\n3,3,4,1\n-----\n\n"
@@ -62,7 +64,9 @@ def test_a_file_cut_in_half_or_of_another_problem_is_refused(tmp_path, name):
 DAMAGE = st.lists(
     st.tuples(
         st.integers(0, 999),
-        st.sampled_from(["", "0", "-1", "7", "0.5", "1e12", "1e300", "nan", "inf", "x", "\n", ",", "3 3"]),
+        st.sampled_from(
+            ["", "0", "-1", "7", "0.5", "1e12", "1e300", "nan", "inf", "x", "\n", ",", "3 3"]
+        ),
     ),
     min_size=1,
     max_size=3,
@@ -154,7 +158,9 @@ def test_latitudes_give_great_circles():
     table = ROOT / "instances" / "sortcap.csv"
     miles = read("p_median", table).distances
     assert (np.rint(miles) == read("p_median", "sortcap").distances).all()
-    assert read("tsp", table, unit="km").length([0, 1]) == pytest.approx(2 * miles[0, 1] * 1.60934, rel=1e-4)
+    assert read("tsp", table, unit="km").length([0, 1]) == pytest.approx(
+        2 * miles[0, 1] * 1.60934, rel=1e-4
+    )
 
 
 def published(name):
@@ -163,14 +169,23 @@ def published(name):
 
 @pytest.mark.parametrize("name", ["att48", "bays29", "berlin52", "pr1002", "pr2392", "ulysses22"])
 def test_published_tours_have_their_published_lengths(name):
-    listed = public(f"tsp/{name}.opt.tour").read_text().partition("TOUR_SECTION")[2].partition("-1")[0]
+    listed = (
+        public(f"tsp/{name}.opt.tour").read_text().partition("TOUR_SECTION")[2].partition("-1")[0]
+    )
     instance = read("tsp", public(f"tsp/{name}.tsp"))
-    assert instance.length([int(city) - 1 for city in listed.split()]) == published(f"tsp/{name}.tsp")
+    assert instance.length([int(city) - 1 for city in listed.split()]) == published(
+        f"tsp/{name}.tsp"
+    )
 
 
 @pytest.mark.parametrize(
     "name",
-    ["knapsack/f5_l-d_kp_15_375", "knapsack/knapPI_1_10000_1000_1", "knapsack/knapPI_3_100_1000_1", "set_cover/scp41.txt"],
+    [
+        "knapsack/f5_l-d_kp_15_375",
+        "knapsack/knapPI_1_10000_1000_1",
+        "knapsack/knapPI_3_100_1000_1",
+        "set_cover/scp41.txt",
+    ],
 )
 def test_exact_solvers_find_published_optima(name):
     reference = read(name.split("/")[0], public(name)).optimum(30)

@@ -29,7 +29,12 @@ def test_the_optimum_is_the_best_of_all_subsets(items, capacity):
 def test_solutions_are_feasible_and_rightly_valued(items, capacity, fill, beta):
     values, weights = np.array(items).T
     result = solve(
-        "knapsack", Knapsack(values, weights, capacity), fill=fill, beta=beta, local_search="none", iterations=5
+        "knapsack",
+        Knapsack(values, weights, capacity),
+        fill=fill,
+        beta=beta,
+        local_search="none",
+        iterations=5,
     )
     assert len(set(result.solution)) == len(result.solution)
     assert weights[result.solution].sum() <= capacity
@@ -72,7 +77,15 @@ def test_greedy_goes_on_past_an_item_that_does_not_fit():
 )
 def test_edge_cases(values, weights, capacity, value, solution, selection):
     instance = Knapsack(values, weights, capacity)
-    result = solve("knapsack", instance, selection=selection, beta=0, alpha=0, evaluations=300, local_search="none")
+    result = solve(
+        "knapsack",
+        instance,
+        selection=selection,
+        beta=0,
+        alpha=0,
+        evaluations=300,
+        local_search="none",
+    )
     assert (result.value, sorted(result.solution)) == (value, solution)
     assert instance.optimum(10) == (value, True)
 

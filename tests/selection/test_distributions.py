@@ -7,7 +7,12 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import chi2
 
+from aco_plugins.engine.kernels import machine_code
+from aco_plugins.engine.loop import advance
 from aco_plugins.engine.trails import fresh_trails
+from aco_plugins.engine.wiring import wire
+from aco_plugins.plugins.registry import load_registry
+from aco_plugins.plugins.resolve import resolve
 from aco_plugins.selection.pseudo_random import PseudoRandom
 from aco_plugins.selection.roulette import Roulette
 from aco_plugins.selection.tournament import Tournament
@@ -127,6 +132,29 @@ def test_pseudo_random_mixes_the_best_with_roulette(scene):
 
     draws = draws_of(PseudoRandom(q0=0.7), ants=ANTS, picks=N, **SCENES[scene])
     assert worst_p(draws, log_weights(**SCENES[scene]), chances) > 1e-5
+
+
+@pytest.mark.parametrize("iterations", [1, 3])
+@pytest.mark.parametrize("sampling", ["scan", "indexed"])
+def test_roulette_over_rows_of_edges(sampling, iterations):
+    written = {"problem": "tsp", "instance": "random", "cities": 12, "candidates": 5, "beta": 2}
+    written |= {"ants": ANTS, "iterations": iterations, "sampling": sampling, "evaporation": 0.9}
+    setup, source, _ = resolve(written, load_registry())
+    instance = source.load()
+    parts = wire(setup, instance)[0]
+    parts.colony.now.pause = ANTS * iterations - 1  # before the last ant's update
+    machine_code(advance, parts)(*parts)
+    tours = parts.colony.solutions.items().reshape(-1, 12)
+    scores, cities = np.full((12, 12), -np.inf), np.arange(12)[:, None]
+    lengths = instance.metric.between(cities, instance.near[:, :5])
+    scores[cities, instance.near[:, :5]] = np.log(2) * parts.trails.level[:-1].reshape(
+        12, 5
+    ) - 2 * np.log(lengths)
+    for step in (1, 4, 8):
+        for city in range(0, 12, 3):
+            here = tours[tours[:, step - 1] == city]
+            taken = (here[:, :step, None] == instance.near[city, :5]).any(axis=1).all(axis=1)
+            assert worst_p(here[~taken], scores[city], roulette_chances, [step]) > 1e-5
 
 
 def test_the_check_notices_a_slightly_wrong_sampler():

@@ -147,7 +147,11 @@ def test_the_bundled_studies_are_valid(path):
 
 
 @pytest.mark.parametrize(
-    "where", ["settings: {problem: knapsack, instance: files}", "settings: {problem: knapsack}\nfactors: {instance: files/k*}"]
+    "where",
+    [
+        "settings: {problem: knapsack, instance: files}",
+        "settings: {problem: knapsack}\nfactors: {instance: files/k*}",
+    ],
 )
 def test_a_folder_or_pattern_with_a_table_of_optima(tmp_path, where):
     for number in (10, 2, 3):

@@ -47,11 +47,13 @@ class KnapsackFile(Reader):
 
 def _listing(text: str) -> tuple[np.ndarray, np.ndarray, float]:
     """`n capacity` and pairs, or Jooken's `n`, numbered pairs and the capacity."""
-    numbers, first = Numbers(text), text.lstrip().partition("\n")[0].split()
+    numbers, lines = Numbers(text), re.match(r"\s*(.*)\s*(.*)", text)
+    assert lines is not None
+    first, second = lines[1].split(), lines[2].split()
     if len(first) > 2:
         raise numbers.fault("expected the number of items and the capacity, and no more", 0)
     items = numbers.whole("the number of items", MOST_ITEMS)
-    if len(first) == 1 and numbers.left != 2 * items + 1:
+    if len(first) == 1 and len(second) != 1:
         _, values, weights = _numbered(numbers, items, 3)
         capacity = numbers.amounts(1, "the capacity")[0]
     else:

@@ -31,11 +31,10 @@ class KnapsackProblem(Problem):
     reader = KnapsackFile
     recommended: ClassVar = {
         "selection": "tournament",
-        "tournament_size": "20%",
+        "tournament_size": "50%",
+        "alpha": 0.01,
+        "ants": 2,
         "local_search": "item_exchange",
-        "alpha": 0.1,
-        "beta": 1,
-        "ants": 5,
         "seconds": 2,
         "patience": 300,
     }

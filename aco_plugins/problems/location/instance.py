@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from aco_plugins.api import AcoError, Floats, Instance, Integers, Reference, compiled
+from aco_plugins.api import AcoError, Floats, Instance, Integers, Outcome, Reference, compiled
 from aco_plugins.problems.exact import amounts
 from aco_plugins.problems.highs import minimise
 from aco_plugins.problems.places import draw_sites
@@ -124,7 +124,8 @@ class Sites(Instance):
             else Reference(self.service().cost(np.flatnonzero(x[:n] > 0.5)), proved)
         )
 
-    def draw(self, axes: Any, solution: list[int]) -> bool:
+    def draw(self, axes: Any, outcome: Outcome) -> bool:
+        solution = outcome.solution
         if self.points is not None:
             draw_sites(
                 axes,

@@ -22,7 +22,8 @@ class Location(Problem):
     recommended: ClassVar = {
         "update": "max_min",
         "evaporation": 0.3,
-        "ants": 5,
+        "p_best": 0.001,
+        "ants": 2,
         "local_search": "site_swap",
         "seconds": 5,
         "patience": 500,

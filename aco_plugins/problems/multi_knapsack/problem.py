@@ -26,10 +26,14 @@ class MultiKnapsackProblem(Problem):
     reader = OrLibrary
     recommended: ClassVar = {
         "update": "max_min",
+        "evaporation": 0.2,
+        "limit_ratio": 1000,
+        "restart_after": 100,
+        "ants": 10,
+        "beta": 16,
         "local_search": "item_swap",
-        "beta": 10,
         "seconds": 2,
-        "patience": 30_000,
+        "patience": 50000,
     }
 
     def space(self, instance: MultiKnapsack) -> Space:

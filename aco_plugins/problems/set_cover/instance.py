@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aco_plugins.api import AcoError, Floats, Instance, Integers, Reference, compiled
+from aco_plugins.api import AcoError, Floats, Instance, Integers, Outcome, Reference, compiled
 from aco_plugins.problems.exact import amounts, as_integers, per_unit, total
 from aco_plugins.problems.highs import minimise
 from aco_plugins.problems.places import draw_sites
@@ -112,7 +112,8 @@ class SetCover(Instance):
         shape = (self.rows, self.costs.size)
         return csr_array((np.ones(self.columns.size), self.columns, self.starts), shape)
 
-    def draw(self, axes: Any, solution: list[int]) -> bool:
+    def draw(self, axes: Any, outcome: Outcome) -> bool:
+        solution = outcome.solution
         if self.points is not None:
             servers = np.arange(self.rows)
             for column in solution:

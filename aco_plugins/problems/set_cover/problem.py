@@ -38,13 +38,14 @@ class SetCoverProblem(Problem):
     reader = SetCoverFile
     recommended: ClassVar = {
         "update": "max_min",
-        "local_search": "cover_exchange",
-        "core": True,
-        "beta": 3,
-        "ants": 4,
         "evaporation": 0.3,
+        "ants": 4,
+        "beta": 3,
+        "core": True,
+        "local_search": "cover_exchange",
+        "steps": 20000,
         "seconds": 10,
-        "patience": 200,
+        "patience": 40,
     }
 
     start: Literal["concentrated", "distributed"] = "distributed"

@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from aco_plugins.api import AcoError, Floats, Generator, Instance, Integers
+from aco_plugins.api import AcoError, Floats, Generator, Instance, Integers, Outcome
 from aco_plugins.problems.exact import MOST_TOTAL, as_integers
+from aco_plugins.problems.places import label_map
 from aco_plugins.problems.tsp import neighbours
 from aco_plugins.problems.tsp.metric import GEO, KINDS, SPHERE, Metric, geo_radians
 
@@ -94,7 +95,8 @@ class Tsp(Instance):
         """The nearest-neighbour tour from the first city."""
         return self._nearest_neighbour
 
-    def draw(self, axes: Any, solution: list[int]) -> bool:
+    def draw(self, axes: Any, outcome: Outcome) -> bool:
+        solution = outcome.solution
         if self.points is None:
             return False
         x, y = self.points[[*solution, solution[0]]].T[:2]
@@ -103,6 +105,7 @@ class Tsp(Instance):
             "marker": "." if self.size < 1000 else "",
         }
         axes.plot(*((y, x) if self.kind == "GEO" else (x, y)), color="#0072B2", **style)
+        label_map(axes)
         return True
 
     @cached_property

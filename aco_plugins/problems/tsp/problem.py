@@ -14,7 +14,9 @@ from aco_plugins.api import (
     Random,
     Space,
     buffer,
+    called,
     compiled,
+    index,
     variables,
 )
 from aco_plugins.problems.exact import per_unit
@@ -37,16 +39,18 @@ class TspProblem(Problem):
     reader = TspFile
     recommended: ClassVar = {
         "update": "max_min",
-        "local_search": "three_opt",
-        "depth": 6,
-        "candidates": 10,
-        "new_edges": 8,
-        "ants": 32,
-        "beta": 1,
         "evaporation": 0.5,
-        "limit_ratio": 30,
+        "limit_ratio": 100,
+        "ants": 16,
+        "beta": 2,
+        "candidates": 8,
+        "new_edges": 12,
+        "slack": 1.5,
+        "local_search": "three_opt",
+        "depth": 10,
+        "neighbours": 10,
         "seconds": 5,
-        "patience": 20_000,
+        "patience": 4000,
     }
 
     candidates: int = Field(20, ge=1, le=MOST_NEAR)
@@ -61,7 +65,9 @@ class TspProblem(Problem):
         lengths = instance.metric.between(np.arange(instance.size)[:, None], near).ravel()
         closeness = per_unit(1.0, lengths)
         heuristic = np.append(closeness, closeness.max(initial=1e-300))  # the last is the way out
-        return Space(heuristic, 2 * instance.size, choices=(near.shape[1] + 1) / 2)
+        return Space(
+            heuristic, 2 * instance.size, choices=(near.shape[1] + 1) / 2, row=near.shape[1]
+        )
 
     def initial_pheromone(self, instance: Tsp) -> float:
         return 1 / (instance.greedy() or 1.0)
@@ -72,7 +78,8 @@ class TspProblem(Problem):
             instance.units,
             instance.symmetric,
             instance.near,
-            candidates=np.ascontiguousarray(instance.near[:, : self.candidates]),
+            candidates=instance.near[:, : self.candidates].astype(np.uint32).ravel(),
+            width=run.space.row,
             is_open=np.empty(instance.size, np.int8),
             far=buffer(instance.size),
             model=new_model(instance.size, self.new_edges, self.slack),
@@ -86,7 +93,8 @@ class Touring(NamedTuple):
     units: float
     symmetric: bool
     near: Integers
-    candidates: Integers  # component c is the edge to entry c of this table, read row by row
+    candidates: Any  # for each component, the city that its edge leads to
+    width: int  # components for each city
     is_open: Integers
     far: Buffer  # the open cities as of the last time that no near one was
     model: Model
@@ -101,16 +109,22 @@ class Touring(NamedTuple):
     def finished(self, solution: Buffer) -> bool:
         return solution.size() == self.is_open.size
 
+    def row(self) -> int:
+        return self.now.city
+
+    def allows(self, component: int) -> int:
+        return self.is_open[self.candidates[np.uint32(component)]]
+
     def offer(self, offer: Offer, solution: Buffer) -> None:
-        city = self.now.city
-        offer.add_open(city * self.candidates.shape[1], self.candidates[city], self.is_open)
+        first = self.now.city * self.width
+        offer.add_open(first, self.candidates[first : first + self.width], self.is_open)
         if offer.size() == 0:
             offer.add(self.candidates.size)
 
     def take(self, component: int, solution: Buffer) -> None:
         here = self.now.city
         if component < self.candidates.size:
-            city = self.candidates[here, component - here * self.candidates.shape[1]]
+            city = index(self.candidates[np.uint32(component)])
         else:
             city = self._nearest_open()
         self._visit(city, solution)
@@ -138,14 +152,15 @@ class Touring(NamedTuple):
         solution.append(city)
 
     def _mark_edge(self, start: int, end: int, trail: Buffer) -> None:
-        for slot in range(self.candidates.shape[1]):
-            if self.candidates[start, slot] == end:
-                trail.append(start * self.candidates.shape[1] + slot)
+        for component in range(start * self.width, (start + 1) * self.width):
+            if self.candidates[component] == end:
+                trail.append(component)
                 return
 
+    @called
     def _nearest_open(self) -> int:
         here = self.now.city
-        for slot in range(self.candidates.shape[1], self.near.shape[1]):
+        for slot in range(self.width, self.near.shape[1]):
             if self.is_open[self.near[here, slot]]:
                 return self.near[here, slot]
         listed, kept = self.far.size(), 0

@@ -1,0 +1,80 @@
+"""The result of `aco solve` as text, JSON and files."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+from aco_plugins.files import inert, write_text
+from aco_plugins.solving import Result
+
+MOST_SHOWN = 60
+MOST_ROWS = 9
+Rows = list[dict[str, Any]]
+
+
+def save(path: Path, result: Result) -> None:
+    """As JSON; as CSV, with a file for each of the problem's tables; or else an index a line."""
+    if path.suffix.lower() == ".json":
+        write_text(path, as_json(result) + "\n")
+    elif path.suffix.lower() == ".csv":
+        tables = _tables(result) or {"solution": [{"index": index} for index in result.solution]}
+        for at, (name, rows) in enumerate(tables.items()):
+            text = io.StringIO()
+            cells = [rows[0] if rows else ["index"], *(row.values() for row in rows)]
+            csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in cells)
+            write_text(path.with_stem(f"{path.stem}-{name}") if at else path, text.getvalue())
+    else:
+        write_text(path, "".join(f"{index}\n" for index in result.solution))
+
+
+def as_json(result: Result) -> str:
+    fields = ("value", "solution", "evaluations", "iterations", "seconds", "settings")
+    return json.dumps({name: getattr(result, name) for name in fields} | result.details)
+
+
+def as_text(result: Result) -> str:
+    more = len(result.solution) - MOST_SHOWN
+    lines = {
+        "value": f"{result.value:.15g}",
+        "greedy": _greedy(result),
+        "solution": " ".join(map(str, result.solution[:MOST_SHOWN]))
+        + f" and {more:,} more (--out saves all)" * (more > 0),
+        "search": f"{result.evaluations:,} evaluations in {result.seconds:.3g} s, "
+        f"the best at {result.trace[-1, 0]:,.0f}",
+        "settings": " ".join(f"{k}={v}" for k, v in result.settings.items() if v is not None),
+    }
+    tables = _tables(result)
+    lines |= {name: _cell(fact) for name, fact in result.details.items() if name not in tables}
+    width = max(map(len, lines)) + 2
+    parts = ["\n".join(f"{k:<{width}}{text}" for k, text in lines.items() if text is not None)]
+    return "\n\n".join(parts + [_aligned(name, rows) for name, rows in tables.items() if rows])
+
+
+def _greedy(result: Result) -> str | None:
+    greedy = result.instance.greedy()
+    if greedy is None:
+        return None
+    if greedy == result.value or result.value == 0:
+        return f"{greedy:.15g}"
+    side = "above" if greedy > result.value else "below"
+    return f"{greedy:.15g}, {100 * abs(greedy / result.value - 1):.3g}% {side} it"
+
+
+def _tables(result: Result) -> dict[str, Rows]:
+    return {name: rows for name, rows in result.details.items() if isinstance(rows, list)}
+
+
+def _aligned(name: str, rows: Rows) -> str:
+    table = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows[:MOST_ROWS])]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)) for row in table]
+    more = f" (the first {MOST_ROWS} of {len(rows)}: --out FILE.csv saves all)" * (
+        len(rows) > MOST_ROWS
+    )
+    return "\n".join([name + more, *lines])
+
+
+def _cell(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""The search for SNPs that together separate cases from controls."""

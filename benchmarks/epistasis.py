@@ -1,0 +1,119 @@
+"""Finding a planted pair among 400,000 SNPs in 2,000 people.
+
+The model is fixed: an interaction of 5% and marginal effects of 0.45%. A data set counts if its
+pair is genome-wide significant, and each of its SNPs ranks 500th to 5,000th on its own.
+"""
+
+import json
+import math
+import tempfile
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+from bed_reader import create_bed
+from common import BIN, OPTIONS, header, main, option, row, timed
+
+from aco_plugins import solve
+from aco_plugins.problems.epistasis.instance import Genotypes
+from aco_plugins.problems.epistasis.planted import Planted
+from aco_plugins.problems.epistasis.statistics import evidence
+from aco_plugins.solving import solve_with
+
+SNPS, MODEL = 400_000, {"interaction": 0.05, "marginal": 0.0045}
+FIRST_SEED = 1000  # the recommended settings were chosen on lower ones
+
+
+def _data_sets() -> Iterator[tuple[int, Genotypes, list[int]]]:
+    for seed in count(FIRST_SEED):
+        preview = Planted(snps=3, instance_seed=seed, **MODEL).generate()  # the same causal SNPs
+        if not all(400 < SNPS * 10**-single < 6000 for single in preview.singles[preview.planted]):
+            continue
+        data = Planted(snps=SNPS, instance_seed=seed, **MODEL).generate()
+        ranks = [int((data.singles >= single).sum()) for single in data.singles[data.planted]]
+        (table := data.table()).fill(data.planted)
+        significant = evidence(*table.association()) > math.log10(math.comb(SNPS, 2) / 0.05)
+        if significant and min(ranks) >= 500 and max(ranks) <= 5000:
+            yield seed, data, ranks
+
+
+def planted_pairs() -> None:
+    """Seconds until the pair is the best set, in at most 40, on a new data set for each seed."""
+    ways = {"Default": {}, "Ants alone": {"sweep": 0}, "Top singles alone": {"sweep": 1}}
+    header("Data set", "Ranks", *ways, "Default's pairs a second")
+    for seed, data, ranks in islice(_data_sets(), OPTIONS.seeds):
+        (table := data.table()).fill(data.planted)
+        goal = evidence(*table.association())
+        runs = [
+            solve_with(
+                {"problem": "epistasis", "instance": data, "seed": seed} | way,
+                watch=lambda _, best, __, goal=goal: best >= goal,
+            )
+            for way in ways.values()
+        ]
+        found = [run.seconds if run.details["detected"] else "missed" for run in runs]
+        row(seed, ranks, *found, runs[0].evaluations / runs[0].seconds)
+
+
+def _write_plink(data: Genotypes, path: Path, snps: int) -> None:
+    def planes(bits: np.ndarray) -> np.ndarray:
+        return np.unpackbits(bits.view(np.uint8), axis=-1, bitorder="little").astype(np.int8)
+
+    people = planes(data.bits[0]).any(axis=0)
+    status = np.where(np.arange(people.size) < 64 * data.case_words, "2", "1")[people]
+    labels = {
+        "pheno": status,
+        "sid": data.names[:snps],
+        "chromosome": ["1"] * snps,
+        "bp_position": range(1, snps + 1),
+    }
+    with create_bed(path, people.sum(), snps, labels) as bed:
+        for bits in data.bits[:snps]:
+            low, high = planes(bits)[:, people]
+            bed.write(high + (1 - low))
+
+
+def from_a_file() -> None:
+    """`aco solve` with no settings on PLINK files, and PLINK's scan of 10,000 SNPs scaled up."""
+    _, data, _ = next(_data_sets())
+    header("Program", "Seconds", "MB", "Pairs a second", "Found")
+    with tempfile.TemporaryDirectory() as folder:
+        _write_plink(data, Path(folder) / "all.bed", SNPS)
+        _write_plink(data, Path(folder) / "some.bed", 10_000)
+        timed(BIN / "aco", "solve", "epistasis", "some.bed", "evaluations=1", cwd=folder)
+        run = timed(BIN / "aco", "solve", "epistasis", "all.bed", "--json", cwd=folder)
+        result = json.loads(run.output.splitlines()[-1])
+        found = sorted(result["solution"]) == list(data.planted)
+        row(
+            "aco solve",
+            run.seconds,
+            run.megabytes,
+            result["evaluations"] / result["seconds"],
+            found,
+        )
+        scan = ["--bfile", "some", "--allow-no-sex", "--fast-epistasis", "boost", "--threads", 1]
+        rate = math.comb(10_000, 2) / timed(option("plink"), *scan, cwd=folder).seconds
+        row("PLINK, every pair", math.comb(SNPS, 2) / rate, "", rate, "")
+
+
+def no_marginal_effect() -> None:
+    """In how many of 40 data sets 2,000,000 evaluations find a pair with no marginal effect."""
+    header("SNPs", "Share of pairs covered at most", "Found")
+    for snps in (2000, 4000, 10_000):
+        runs = [
+            solve(
+                "epistasis",
+                "planted",
+                snps=snps,
+                marginal=0,
+                instance_seed=seed,
+                evaluations=2 * 10**6,
+            )
+            for seed in range(FIRST_SEED, FIRST_SEED + 40)
+        ]
+        row(snps, runs[0].details["searched_at_most"], sum(run.details["detected"] for run in runs))
+
+
+if __name__ == "__main__":
+    main(planted_pairs, from_a_file, no_marginal_effect)

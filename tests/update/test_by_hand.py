@@ -1,0 +1,108 @@
+"""Each update on a case worked out by hand.
+
+Five components start at 1, with ρ = 0.5 and Q = 2. The first iteration's ants are A, B and C.
+"""
+
+import numpy as np
+import pytest
+
+from aco_plugins.engine.colony import new_colony
+from aco_plugins.engine.contracts import Space
+from aco_plugins.engine.plugin import Context
+from aco_plugins.engine.random import seeded
+from aco_plugins.engine.settings import EngineSettings
+from aco_plugins.engine.trails import fresh_trails, with_weights
+from aco_plugins.update.ant_colony_system import AntColonySystem
+from aco_plugins.update.ant_system import AntSystem
+from aco_plugins.update.best_worst import BestWorst
+from aco_plugins.update.elitist import Elitist
+from aco_plugins.update.max_min import MaxMin
+from aco_plugins.update.rank_based import RankBased
+
+A, B, C = ([0, 1], 2.0), ([1, 2], 5.0), ([2, 3], 1.0)
+pytestmark = pytest.mark.filterwarnings("ignore:overflow")
+
+
+class Subsets:
+    def mark(self, solution, trail):
+        trail.extend(solution)
+
+
+def after(kind, *iterations, maximise=True, weights=False, size=5, **settings):
+    plugin, engine = kind(evaporation=0.5, q=2, **settings), EngineSettings(ants=3, iterations=4)
+    trails = fresh_trails(size, np.empty(0), 1.0, 2.0)
+    trails = with_weights(trails) if weights else trails
+    run, colony = (
+        Context(engine, Space(np.ones(size), 2), trails),
+        new_colony(Subsets(), engine, 2, maximise),
+    )
+    state, local, rng = plugin.state(run), plugin.local_update(run), seeded(1)
+    for ants in iterations:
+        for solution, value in ants:
+            if local:
+                local.visit(trails, colony, np.array(solution))
+            colony.record(np.array(solution), value)
+        state.update(trails, colony, rng)
+        colony.next_iteration()
+        trails.settle()
+        trails.forget_changes()
+    pheromone = np.array([trails.pheromone(component) for component in range(size)])
+    if weights:
+        assert trails.weights / trails.weights.max() == pytest.approx(
+            (pheromone / pheromone.max()) ** 2
+        )
+    return pheromone
+
+
+def test_ant_system():
+    assert after(AntSystem, [A, B, C]) == pytest.approx([4.5, 14.5, 12.5, 2.5, 0.5])
+    assert after(AntSystem, [A, B, C], maximise=False) == pytest.approx([1.5, 1.9, 2.9, 2.5, 0.5])
+
+
+def test_elitist():
+    # Ant System's, and 3 × 2 × 5 more on B's trail.
+    assert after(Elitist, [A, B, C], elite_ants=3) == pytest.approx([4.5, 44.5, 42.5, 2.5, 0.5])
+
+
+def test_rank_based():
+    # B deposits 2 × 10 for its rank and 3 × 10 as the best. A deposits 1 × 4, and C nothing.
+    assert after(RankBased, [A, B, C], ranks=3) == pytest.approx([4.5, 54.5, 50.5, 0.5, 0.5])
+
+
+@pytest.mark.parametrize("weights", [False, True])
+def test_max_min(weights):
+    def trails(later, **settings):
+        return after(MaxMin, [A, B, C], *[[A, C, C]] * later, weights=weights, **settings)
+
+    # τmax is 2 × 5 ÷ 0.5 = 20. With p_best = 0.25, two steps and five choices, τmin is 20 ÷ 4.
+    assert trails(0) == pytest.approx([20] * 5)
+    assert trails(1, p_best=0.25) == pytest.approx([14, 14, 10, 10, 10])
+    assert trails(3, p_best=0.25) == pytest.approx([9.5, 9.5, 5, 5, 5])
+    assert trails(3, limit_ratio=2) == pytest.approx([10] * 5)
+    assert trails(1, best_every=2, p_best=0.25) == pytest.approx([10, 20, 20, 10, 10])
+    assert trails(2, restart_after=2) == pytest.approx([20] * 5)
+    # After a restart B is forgotten, so it is A that deposits as the best.
+    assert trails(3, restart_after=2, best_every=1, p_best=0.25) == pytest.approx(
+        [14, 14, 10, 10, 10]
+    )
+
+
+def test_best_worst():
+    # B deposits 10. Of C's components, only 3 is not B's too, and evaporates again.
+    assert after(BestWorst, [A, B, C]) == pytest.approx([0.5, 10.5, 10.5, 0.25, 0.5])
+    assert after(BestWorst, [A, B, C], [A, A, C], restart_after=1) == pytest.approx([1] * 5)
+
+
+def test_best_worst_mutates():
+    # A quarter of the budget is spent, and the best's trails hold 15.25: steps of 0.04 × that ÷ 4.
+    trails = after(BestWorst, [A, B, C], [A, B, C], size=4000, mutation_power=0.04)
+    levels, counts = np.unique(trails[4:].round(9), return_counts=True)
+    assert levels == pytest.approx([0.25 - 0.1525, 0.25, 0.25 + 0.1525])
+    assert counts / counts.sum() == pytest.approx([0.15, 0.7, 0.15], abs=0.025)
+
+
+def test_ant_colony_system():
+    assert after(AntColonySystem, [A, B, C]) == pytest.approx([1, 5.5, 5.5, 1, 1])
+    # Then one ant wears 1 down to 4.6 and two wear 2 down to 3.88, before both move halfway to 10.
+    twice = after(AntColonySystem, [A, B, C], [A, C, C], local_evaporation=0.2)
+    assert twice == pytest.approx([1, 7.3, 6.94, 1, 1])
