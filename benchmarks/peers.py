@@ -132,13 +132,13 @@ def triples() -> None:
                 "iTopModel": 100,
                 "iTopLoci": 20,
                 "rou": 0.05,
-                "phe": 100,
-                "largehapsize": 3,
-                "smallhapsize": 3,
+                "tau": 100,
+                "largesetsize": 3,
+                "smallsetsize": 3,
             }
             keys |= {"iEpiModel": 2, "pvalue": 0.01, "INPFILE": "data.txt", "OUTFILE": "result.txt"}
             (Path(folder) / "parameters.txt").write_text(
-                "".join(f"{k}\t{v}\t//\n" for k, v in keys.items())
+                "".join(f"{k}\t{v}\n" for k, v in keys.items())
             )
             seconds.append(timed(option("antepiseeker"), cwd=folder).seconds)
     theirs = 2 * 30 * 1000 / (seconds[1] - seconds[0])

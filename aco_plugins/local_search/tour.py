@@ -5,9 +5,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aco_plugins.api import Buffer, Floats, Integers, Random, called, compiled, index, variables
+from aco_plugins.api import (
+    Buffer,
+    Floats,
+    Integers,
+    Random,
+    called,
+    compiled,
+    index,
+    kernel,
+    variables,
+)
 from aco_plugins.problems.tsp.instance import Tsp
 from aco_plugins.problems.tsp.metric import Metric
+
+
+@kernel
+def _wrapped(place: int, size: int) -> int:
+    """place mod size, for one that is less than a lap out. A division costs ten times as much."""
+    return place - size if place >= size else place + size if place < 0 else place
 
 
 @compiled
@@ -20,11 +36,10 @@ class Tour(NamedTuple):
 
     def after(self, city: int, way: int) -> int:
         """The next city, going forwards (1) or backwards (-1)."""
-        at, size = self.place[city] + way, self.order.size
-        return index(self.order[at - size * (at == size) + size * (at < 0)])
+        return index(self.order[_wrapped(self.place[np.uint32(city)] + way, self.order.size)])
 
     def neighbour(self, city: int, slot: int) -> int:
-        return index(self.neighbours[city, slot])
+        return index(self.neighbours[np.uint32(city), np.uint32(slot)])
 
     def between(self, first: int, city: int, last: int, way: int) -> bool:
         """Whether `city` is met on the way from `first` to `last`, both included."""
@@ -50,7 +65,7 @@ class Tour(NamedTuple):
         """Reverse the `count` cities from place `low` to `high`, around the end if need be."""
         size, swaps = self.order.size, count // 2
         while swaps:
-            low, high = low % size, high % size
+            low, high = _wrapped(low, size), _wrapped(high, size)
             stretch = min(swaps, size - low, high + 1)
             for step in range(stretch):
                 left, right = np.uint32(low + step), np.uint32(high - step)
@@ -82,13 +97,13 @@ class Agenda(NamedTuple):
     def wake(self, city: int) -> None:
         if not self.awake[city]:
             self.awake[city] = True
-            self.queue[(self.now.head + self.now.waiting) % self.queue.size] = city
+            self.queue[_wrapped(self.now.head + self.now.waiting, self.queue.size)] = city
             self.now.waiting += 1
 
     def next_city(self) -> int:
         city = index(self.queue[self.now.head])
         self.now.head, self.now.waiting = (
-            (self.now.head + 1) % self.queue.size,
+            _wrapped(self.now.head + 1, self.queue.size),
             self.now.waiting - 1,
         )
         self.awake[city] = False

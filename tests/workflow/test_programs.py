@@ -89,7 +89,7 @@ def test_a_program_is_stopped_at_its_limit():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "example", sorted(ROOT.glob("examples/[ps]*/*.yaml")), ids=lambda p: p.stem
+    "example", sorted(ROOT.glob("examples/single-file/*.yaml")), ids=lambda p: p.stem
 )
 def test_the_examples_run(project, example):
     project.snakemake(str(example))

@@ -50,11 +50,11 @@ class Epistasis(Problem):
     )
     recommended: ClassVar = {
         "ants": 200,
-        "alpha": 0.5,
-        "beta": 3,
+        "alpha": 0.1,
+        "beta": 8,
         "evaporation": 0.001,
         "initial_pheromone": 100,
-        "sweep": 0.6,
+        "sweep": 0.8,
         "seconds": 40,
     }
 

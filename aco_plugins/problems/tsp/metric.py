@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aco_plugins.api import Floats, called, compiled, index
+from aco_plugins.api import Floats, called, compiled
 from aco_plugins.problems.places import arc
 
 EXPLICIT, EUCLIDEAN, CEILING, PSEUDO, MANHATTAN, MAXIMUM, GEO, SPHERE = range(8)
@@ -31,13 +31,20 @@ class Metric(NamedTuple):
     scale: float  # whole units in one unit of length
 
     def between(self, a: Any, b: Any) -> Any:
-        a, b = index(a), index(b)
+        a, b = np.uint32(a), np.uint32(b)  # unsigned indices need no check for a minus
         if self.matrix.size:
             return self.matrix[a, b]
         if self.kind == EUCLIDEAN:
             dx, dy, dz = self._apart(a, b)
             return np.floor(np.sqrt(dx * dx + dy * dy + dz * dz) * self.scale + 0.5)
         return self._by_rarer_formula(a, b)
+
+    def remoteness(self, a: int, b: int) -> float:
+        """Something that rises with the distance, and is cheaper where that takes a root."""
+        if self.matrix.size or self.kind > PSEUDO:
+            return self.between(a, b)
+        dx, dy, dz = self._apart(np.uint32(a), np.uint32(b))
+        return dx * dx + dy * dy + dz * dz
 
     def _apart(self, a: Any, b: Any) -> tuple[Any, Any, Any]:
         points = self.points

@@ -148,7 +148,7 @@ class Touring(NamedTuple):
         return length / self.units
 
     def _visit(self, city: int, solution: Buffer) -> None:
-        self.is_open[city], self.now.city = 0, city
+        self.is_open[np.uint32(city)], self.now.city = 0, city
         solution.append(city)
 
     def _mark_edge(self, start: int, end: int, trail: Buffer) -> None:
@@ -166,12 +166,12 @@ class Touring(NamedTuple):
         listed, kept = self.far.size(), 0
         for at in range(listed or self.is_open.size):
             city = self.far.room[at] if listed else at
-            self.far.room[kept] = city
-            kept += int(self.is_open[city])
+            self.far.room[np.uint32(kept)] = city
+            kept += int(self.is_open[np.uint32(city)])
         self.far.truncate(kept)
         nearest, shortest = 0, np.inf
         for city in self.far.items():
-            distance = self.metric.between(here, city)
+            distance = self.metric.remoteness(here, city)
             if distance < shortest:
                 nearest, shortest = city, distance
         return nearest
