@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a full disk leaves the old one or none, never half of one."""
+"""Files, written so that a crash or a full disk leaves the old one or none, never half of one."""
 
 import json
 import os
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
+
+from platformdirs import user_cache_path
 
 PARTIAL = ".partial"
 
@@ -36,6 +38,11 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def cache_folder() -> Path:
+    """Where compiled code and the like are kept. It may be deleted at any time."""
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "aco-plugins"
 
 
 def inert(cell: Any) -> Any:

@@ -5,6 +5,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -12,6 +13,8 @@ from importlib.util import find_spec, resolve_name
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from aco_plugins.files import cache_folder, read_json, write_json
 
 # Upgrading these must not void every stored run. Runs record their versions instead.
 FOUNDATIONS = frozenset({"numba", "numpy", "pandas", "pluggy", "pydantic", "scipy"})
@@ -68,12 +71,35 @@ def _read(module: str, own: bool) -> tuple[str, list[str]]:
     if path is None:
         binary = spec is not None and spec.has_location
         return (file_digest(Path(spec.origin)) if binary else ""), []  # type: ignore[union-attr,arg-type]
-    tree = ast.parse(path.read_bytes(), path)
-    imports = set(_imports(tree, spec.parent or "" if spec else ""))
-    return digest(ast.unparse(_WithoutDocstrings().visit(tree))), sorted(imports)
+    syntax, names = _parsed(path, spec.parent or "" if spec else "")
+    return syntax, [name for name in names if _spec(name)]
+
+
+def _parsed(path: Path, parent: str) -> tuple[str, list[str]]:
+    """The hash of a file's syntax and what it may import, remembered by its bytes."""
+    source = path.read_bytes()
+    memo = (
+        cache_folder()
+        / "syntax"
+        / digest(hashlib.sha256(source).hexdigest(), parent, sys.version, _own_digest())
+    )
+    with suppress(OSError, ValueError):
+        return tuple(read_json(memo))
+    tree = ast.parse(source, path)
+    imports = sorted(set(_imports(tree, parent)))
+    parsed = digest(ast.unparse(_WithoutDocstrings().visit(tree))), imports
+    with suppress(OSError):
+        write_json(memo, parsed)
+    return parsed
+
+
+@cache
+def _own_digest() -> str:
+    return file_digest(Path(__file__))
 
 
 def _imports(tree: ast.AST, parent: str) -> Iterator[str]:
+    settled = sys.stdlib_module_names | FOUNDATIONS
     for node in ast.walk(tree):
         names = []
         if isinstance(node, ast.Import):
@@ -81,10 +107,7 @@ def _imports(tree: ast.AST, parent: str) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom) and (parent or not node.level):
             base = resolve_name("." * node.level + (node.module or ""), parent)
             names = [base, *(f"{base}.{alias.name}" for alias in node.names)]
-        for name in names:
-            settled = _package(name) in sys.stdlib_module_names or _package(name) in FOUNDATIONS
-            if not settled and _spec(name):
-                yield name
+        yield from (name for name in names if _package(name) not in settled)
 
 
 class _WithoutDocstrings(ast.NodeTransformer):

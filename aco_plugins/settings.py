@@ -1,8 +1,13 @@
 """How a setting is declared, and how values that people type are read."""
 
+import ast
+import inspect
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
+from itertools import pairwise
+from textwrap import dedent
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator
@@ -19,7 +24,6 @@ class Declared(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 
@@ -65,6 +69,20 @@ Fraction = Annotated[float, BeforeValidator(from_percent)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def help_for(model: type[BaseModel], name: str) -> str:
+    """The docstring under a field. pydantic can read them too, but would on every import."""
+    owner = next(base for base in model.__mro__ if name in inspect.get_annotations(base))
+    with suppress(OSError, TypeError):  # a class typed at a prompt has no source
+        body = ast.parse(dedent(inspect.getsource(owner))).body[0].body  # type: ignore[attr-defined]
+        for field, below in pairwise(body):
+            match field, below:
+                case ast.AnnAssign(ast.Name(found)), ast.Expr(ast.Constant(str(text))) if (
+                    found == name
+                ):
+                    return " ".join(text.split())
+    return model.model_fields[name].description or ""
+
+
 def validate(model: type[Model], values: Any) -> Model:
     """`values` as a `model`, or one message with the key at fault and what it accepts."""
     try:
@@ -79,7 +97,7 @@ def validate(model: type[Model], values: Any) -> Model:
     key = str(fault["loc"][0])
     if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
         raise unknown("key", key, model.model_fields)
-    description = model.model_fields[key].description or ""
+    description = help_for(model, key)
     if fault["type"] == "missing":
         raise AcoError(f"{key} is missing. {description}".strip())
     reason = reason[0].lower() + reason[1:]

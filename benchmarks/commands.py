@@ -30,10 +30,8 @@ def _project() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _snakemake(folder: Path, *arguments: object, cores: int = 2) -> Timed:
-    return timed(
-        SNAKEMAKE, "--cores", cores, *arguments, cwd=folder, NUMBA_CACHE_DIR=folder / "cache"
-    )
+def _snakemake(folder: Path, *arguments: object) -> Timed:
+    return timed(SNAKEMAKE, "--cores", 2, *arguments, cwd=folder, NUMBA_CACHE_DIR=folder / "cache")
 
 
 def _searching(folder: Path) -> float:
@@ -62,24 +60,56 @@ def start_up() -> None:
 
 def workflow() -> None:
     """The default studies from a cold cache."""
-    header("Step", "Seconds", "CPU seconds outside the search", "Largest process, MB")
+    header(
+        "Step",
+        "Seconds",
+        "Cores kept busy",
+        "CPU seconds outside the search",
+        "Largest process, MB",
+    )
     default = ["--configfile", "config/replication.yaml"]
     with _project() as folder:
         run = _snakemake(folder, *default)
-        row("2 cores", run.seconds, run.cpu - _searching(folder), run.megabytes)
-        row("Nothing to do", median(_snakemake(folder, *default).seconds for _ in range(3)), "", "")
-    with _project() as folder:
-        row("1 core", _snakemake(folder, *default, cores=1).seconds, "", "")
+        row(
+            "2 cores",
+            run.seconds,
+            run.cpu / run.seconds,
+            run.cpu - _searching(folder),
+            run.megabytes,
+        )
+        row(
+            "Nothing to do",
+            median(_snakemake(folder, *default).seconds for _ in range(3)),
+            "",
+            "",
+            "",
+        )
 
 
 def paper() -> None:
     """config/paper.yaml from nothing, with a cold cache."""
-    header("Step", "Seconds", "CPU seconds outside the search", "Largest process, MB")
+    header(
+        "Step",
+        "Seconds",
+        "Cores kept busy",
+        "CPU seconds outside the search",
+        "Largest process, MB",
+    )
     with _project() as folder:
         run = _snakemake(folder, "--configfile", "config/paper.yaml")
-        row("2 cores", run.seconds, run.cpu - _searching(folder), run.megabytes)
         row(
-            "Nothing to do", _snakemake(folder, "--configfile", "config/paper.yaml").seconds, "", ""
+            "2 cores",
+            run.seconds,
+            run.cpu / run.seconds,
+            run.cpu - _searching(folder),
+            run.megabytes,
+        )
+        row(
+            "Nothing to do",
+            _snakemake(folder, "--configfile", "config/paper.yaml").seconds,
+            "",
+            "",
+            "",
         )
 
 

@@ -1,6 +1,7 @@
 """The built-in plugins pass the kit that outside authors use."""
 
 import numpy as np
+import pytest
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import crosstab
 
@@ -121,6 +122,7 @@ class TestEpistasis(ProblemConformance):
         )
 
 
+@pytest.mark.slow
 class TestPseudoRandom(SelectionConformance):
     settings = {"selection": "pseudo_random"}
 
@@ -141,21 +143,26 @@ class TestAntSystem(UpdateConformance):
     settings = {"update": "ant_system", "evaporation": 0.9, "q": 100}
 
 
+@pytest.mark.slow
 class TestElitist(UpdateConformance):
     settings = {"update": "elitist"}
 
 
+@pytest.mark.slow
 class TestRankBased(UpdateConformance):
     settings = {"update": "rank_based"}
 
 
+@pytest.mark.slow
 class TestMaxMin(UpdateConformance):
     settings = {"update": "max_min", "evaporation": 0.9, "restart_after": 50}
 
 
+@pytest.mark.slow
 class TestBestWorst(UpdateConformance):
     settings = {"update": "best_worst", "restart_after": 5}
 
 
+@pytest.mark.slow
 class TestAntColonySystem(UpdateConformance):
     settings = {"update": "ant_colony_system"}

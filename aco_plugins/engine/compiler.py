@@ -18,13 +18,14 @@ from filelock import FileLock
 from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaError
+from numba.core.runtime import rtsys
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import overload_method, register_jitable
-from platformdirs import user_cache_path
 
 from aco_plugins.engine import kernels
 from aco_plugins.engine.intrinsics import processor
 from aco_plugins.errors import AcoError
+from aco_plugins.files import cache_folder
 from aco_plugins.fingerprint import code_digest, digest, source_files
 
 OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -36,8 +37,9 @@ _log = logging.getLogger("aco_plugins")
 
 def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     """`function` as machine code for arguments of the same types as these."""
-    signature = tuple(map(numba.typeof, arguments))
-    if (function, signature) not in _compiled:
+    key = function, _outline(arguments)
+    if key not in _compiled:
+        signature = tuple(map(numba.typeof, arguments))
         dispatcher = numba.njit(**OPTIONS)(function)
         with _disk_cache(dispatcher, signature, _classes(arguments)) as stored:
             if not stored:
@@ -45,10 +47,25 @@ def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any
             _register()
             try:
                 with _without_collection():
-                    _compiled[function, signature] = dispatcher.compile(signature)
+                    _compiled[key] = dispatcher.compile(signature)
             except NumbaError as error:
                 raise AcoError(_explain(error)) from error
-    return _compiled[function, signature]
+    return _compiled[key]
+
+
+def _outline(part: Any) -> Any:
+    """What decides a value's numba type, found in a twentieth of the time."""
+    if isinstance(part, tuple):
+        return type(part), *map(_outline, part)
+    if isinstance(part, np.ndarray):
+        return (
+            part.dtype,
+            part.ndim,
+            part.flags.c_contiguous,
+            part.flags.f_contiguous,
+            part.flags.writeable,
+        )
+    return type(part), getattr(part, "dtype", None)
 
 
 @contextmanager
@@ -89,7 +106,7 @@ def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type])
         processor(),
         options,
     )
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "aco-plugins" / key
+    folder = cache_folder() / key
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / "lock").acquire()
@@ -98,9 +115,18 @@ def _disk_cache(dispatcher: Any, signature: tuple[Any, ...], classes: set[type])
         return
     with lock:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        dispatcher._cache = FunctionCache(dispatcher.py_func)
+        dispatcher._cache = _QuickCache(dispatcher.py_func)
         numba.config.CACHE_DIR = usual
         yield any(folder.glob("*/*.nbc"))
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing all that numba would need to compile it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def _changed_under_us(modules: list[str]) -> bool:

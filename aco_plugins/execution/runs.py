@@ -60,7 +60,9 @@ def _engine(
         outcome = run(
             setup._replace(engine=setup.engine.model_copy(update={"seed": seed})), instance
         )
-        row = vars(outcome) | {"details": json.dumps(outcome.details) if outcome.details else None}
+        row: Row = vars(outcome) | {
+            "details": json.dumps(outcome.details) if outcome.details else None
+        }
         del row["levels"]
         for log in ("trace", "entropy"):
             evaluations, values = row.pop(log).T

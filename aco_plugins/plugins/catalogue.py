@@ -9,6 +9,7 @@ from aco_plugins.engine.plugin import Problem
 from aco_plugins.engine.settings import EngineSettings
 from aco_plugins.plugins.registry import Registry
 from aco_plugins.plugins.resolve import DEFAULT_PLUGINS, owners
+from aco_plugins.settings import help_for
 
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 TYPES = {"integer": "whole", "string": "text", "array": "list", "object": "mapping"}
@@ -47,7 +48,7 @@ def catalogue(registry: Registry) -> Iterator[Owner]:
 def described(heading: str, model: type[BaseModel]) -> Owner:
     schema = model.model_json_schema()["properties"]
     settings = [
-        Setting(name, _default(field), _accepts(schema[name]), field.description or "")
+        Setting(name, _default(field), _accepts(schema[name]), help_for(model, name))
         for name, field in model.model_fields.items()
     ]
     summary = (model.__doc__ or "").partition("\n\n")[0]

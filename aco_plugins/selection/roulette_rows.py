@@ -26,7 +26,7 @@ class Favourites(NamedTuple):
         pass
 
     def pick(self, problem: Any, solution: Buffer, rng: Random) -> int:
-        row = np.uint32(problem.row())
+        row: Any = np.uint32(problem.row())
         first, second = self.heaviest[row, 0], self.heaviest[row, 1]
         one = self.masses[row, 0] * problem.allows(first)
         both = one + self.masses[row, 1] * problem.allows(second)

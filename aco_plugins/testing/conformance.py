@@ -14,6 +14,7 @@ from aco_plugins.engine.plugin import Instance, Setup
 from aco_plugins.errors import Declined
 from aco_plugins.plugins.registry import load_registry, plugin_files
 from aco_plugins.plugins.resolve import owners, resolve
+from aco_plugins.settings import help_for
 from aco_plugins.store.instances import Facts, load_instance, save_instance
 from aco_plugins.testing.probe import draws_of
 
@@ -60,8 +61,8 @@ class Conformance:
         plugin = type(self.cases()[0][0].plugins()[self.kind])
         for owner in owners(plugin):
             assert owner.__doc__, f"{owner.__name__} has no docstring"
-            for name, field in owner.model_fields.items():
-                assert field.description, f"the setting {name} has no docstring under it"
+            for name in owner.model_fields:
+                assert help_for(owner, name), f"the setting {name} has no docstring under it"
 
     def test_a_seed_fixes_the_run(self) -> None:
         for setup, instance in self.cases():

@@ -3,7 +3,7 @@ description: >
   Does a tournament beat roulette as SNPs multiply? Each data set has 2,000 people and one planted
   pair. The ants have 500,000 evaluations and no heuristic, as in the paper. Without marginal
   effects they have no signal to follow.
-replicates: 2
+replicates: 1
 settings:
   problem: epistasis
   instance: planted

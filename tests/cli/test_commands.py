@@ -63,6 +63,7 @@ def test_a_constant_response_still_gets_its_report(tmp_path):
     assert "y is 5 in every run" in (tmp_path / "o" / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_plan(tmp_path):
     study = ROOT / "config" / "studies" / "sortcap.yaml"
     words = " ".join(aco("plan", study, cwd=tmp_path).stdout.split())
@@ -84,6 +85,7 @@ def test_init_overwrites_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == [mine] and mine.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_solve_saves_and_draws(tmp_path):
     files = ["--out", "tour.txt", "--plot", "tour.png"]
     text = aco("solve", "tsp", "random", "cities=30", "evaluations=50", *files, cwd=tmp_path).stdout
@@ -93,6 +95,7 @@ def test_solve_saves_and_draws(tmp_path):
     assert "is the instance" in aco("solve", "knapsack", mine, "--out", mine, ok=False).stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_prints_the_best_so_far():
     screen, terminal = pty.openpty()
     command = [BIN / "aco", "solve", "tsp", "random", "cities=30", "seconds=500", "--json"]

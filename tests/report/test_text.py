@@ -11,6 +11,7 @@ import pytest
 from aco_plugins.tables import read_table
 from helpers import aco, call, write
 
+pytestmark = pytest.mark.xdist_group("text")
 LEVELS = ["<b>", "=1+1", "a_b & 5%", "$(x)$\\frac", "_[α]#^~{"]
 
 

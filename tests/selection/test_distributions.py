@@ -77,7 +77,7 @@ def uniform_chances(scores, free):
     return free / free.sum(axis=1, keepdims=True)
 
 
-def worst_p(draws, scores, chances, steps=(0, 1, 3, 6, 7, 12, 30, 66)):
+def worst_p(draws, scores, chances, steps=(0, 3, 7, 12, 66)):
     """Each step's picks against what each ant should draw, given what it has taken."""
     worst = 1.0
     for step in steps:

@@ -128,6 +128,7 @@ def test_a_truncated_shard_is_recomputed(project, undisturbed):
     pd.testing.assert_frame_equal(outcomes(project.runs("s")), undisturbed)
 
 
+@pytest.mark.slow
 def test_a_failing_run_is_named_retried_and_stops_no_other(project):
     project.write("flaky.py", FLAKY)
     broken = project.write("broken", "")

@@ -88,6 +88,7 @@ def test_a_bad_study_stops_everything_before_it_starts(project):
     assert "Traceback" not in text and project.shards() == []
 
 
+@pytest.mark.slow
 def test_optima_that_are_zero_beaten_or_unproved(project):
     project.write(
         "s.yaml",

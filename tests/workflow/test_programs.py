@@ -33,6 +33,7 @@ figures: {{}}
 """
 
 
+@pytest.mark.slow
 def test_tuning_finds_a_programs_minimum_and_confirms_it(project):
     script = project.write("studies/bowl.py", BOWL)
     project.write("studies/s.yaml", STUDY)

@@ -32,8 +32,6 @@ class KnapsackProblem(Problem):
     recommended: ClassVar = {
         "selection": "tournament",
         "tournament_size": "50%",
-        "alpha": 0.01,
-        "ants": 2,
         "local_search": "item_exchange",
         "seconds": 2,
         "patience": 300,

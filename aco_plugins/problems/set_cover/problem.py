@@ -45,7 +45,7 @@ class SetCoverProblem(Problem):
         "local_search": "cover_exchange",
         "steps": 20000,
         "seconds": 10,
-        "patience": 40,
+        "patience": 20,
     }
 
     start: Literal["concentrated", "distributed"] = "distributed"
