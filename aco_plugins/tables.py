@@ -13,6 +13,7 @@ from aco_plugins.errors import AcoError, located
 
 SEPARATORS = ",;\t|"
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", "-", "."})
+TOTALS = ("total", "totals", "grand total", "sum")
 SAMPLE_LINES = 200
 DIGITS = (
     r"[+-]?(?:\d+(?:{point}\d*)?|{point}\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{point}\d*)?)"
@@ -90,7 +91,11 @@ def _under_header(rows: list[list[str]]) -> pd.DataFrame:
         raise AcoError(f"two columns are called '{max(named, key=named.count)}'. Rename one.")
     frame = pd.DataFrame([row[:needed] for row in body.values()], body.keys(), header[:needed], str)
     frame = frame[named].apply(lambda column: column.str.strip())
-    return frame.mask(frame.apply(lambda column: column.str.lower().isin(MISSING)))
+    words = frame.apply(lambda column: column.str.lower().str.rstrip(":"))
+    totals = words.isin(TOTALS)
+    if len(frame) > 1 and (totals.iloc[-1] & (totals.sum() == 1)).any():  # a spreadsheet's last row
+        frame, words = frame[:-1], words[:-1]
+    return frame.mask(words.isin(MISSING)).dropna(how="all")
 
 
 def _decimal_mark(text: pd.DataFrame) -> str:
@@ -113,7 +118,8 @@ def _decimal_mark(text: pd.DataFrame) -> str:
         )
     if doubtful and not only:
         raise AcoError(
-            f"the comma of {doubtful} could mark decimals or thousands. Write it without."
+            f"the comma of {doubtful} could mark decimals or thousands. Save the table with "
+            "decimal points, or without grouped digits."
         )
     return next(iter(only), ".")
 

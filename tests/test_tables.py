@@ -23,6 +23,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
     [
         CLEAN,
         EUROPEAN,
+        CLEAN + "4020,Total,-1.375\n",
         "Results of Tuesday;;\n;;\n" + EUROPEAN + ";;\n",
         "Results, second try\n\n" + EUROPEAN.replace("2000", "2.000"),
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),

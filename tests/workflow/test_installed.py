@@ -1,13 +1,15 @@
 """Outside the checkout: a built wheel, a git URL, an outside plugin package, and a cluster."""
 
+import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
 
-from helpers import ROOT, Project, call, outcomes
+from helpers import ROOT, Project, aco, call, outcomes, write
 
 EXTRAS = ROOT / "examples" / "aco-extras"
 
@@ -75,3 +77,30 @@ def test_slurm_gives_the_same_values(tmp_path):
         outcomes(cluster.runs("example")), outcomes(local.runs("example"))
     )
     assert (cluster.folder / "results" / "example" / "report.html").exists()
+
+
+@pytest.mark.slow
+def test_nodes_of_two_kinds_share_a_cache_and_leave_the_installation_alone(tmp_path):
+    package = shutil.copytree(ROOT / "aco_plugins", tmp_path / "lib" / "aco_plugins")
+    installed = {file: file.stat().st_mtime_ns for file in package.rglob("*")}
+    env = {
+        "PYTHONPATH": package.parent,
+        "PYTHONDONTWRITEBYTECODE": 1,
+        "NUMBA_CACHE_DIR": tmp_path / "cache",
+    }
+    command = [
+        "solve",
+        "knapsack",
+        "random",
+        "local_search=none",
+        "beta=0",
+        "evaluations=2000",
+        "--json",
+    ]
+    generic = env | {"NUMBA_CPU_NAME": "generic"}
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(lambda each: aco(*command, env=each), [env, generic, env, generic]))
+    assert sum("Compiling" in run.stderr for run in runs) == 2
+    assert installed == {file: file.stat().st_mtime_ns for file in package.rglob("*")}
+    runs.append(aco(*command, env=env | {"NUMBA_CACHE_DIR": write(tmp_path / "no folder", "")}))
+    assert len({str(json.loads(run.stdout)["solution"]) for run in runs}) == 1

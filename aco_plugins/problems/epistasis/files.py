@@ -3,7 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any
 
@@ -73,17 +73,19 @@ class GenotypeFile(Reader, Searched):
 
     def _table(self, path: Path) -> Genotypes:
         rows = _rows(path)
-        names = next(rows, (0, []))[1]
+        header = next(rows, (0, []))[1]
+        names = list(filter(None, header))  # a column without a name is a row number or a stray
         if len(names) < 3 or all(name in CALLS for name in names):
             raise AcoError("its first line should name the SNPs, and then the phenotype.")
         label = next((at for at, name in enumerate(names) if name.lower() in LABELS), -1)
         snps, people, phenotypes = names.copy(), [], []
         del snps[label]
         for line, cells in rows:
-            if len(cells) != len(names):
+            if len(cells) != len(header):
                 raise AcoError(
-                    f"line {line} has {len(cells)} fields, but the header has {len(names)}."
+                    f"line {line} has {len(cells)} fields, but the header has {len(header)}."
                 )
+            cells = list(compress(cells, header))
             phenotypes.append(cells.pop(label))
             people.append(np.fromiter(map(CALLS.get, cells, repeat(INVALID)), np.int8))
             for at in np.flatnonzero(people[-1] == INVALID)[:1]:
