@@ -3,7 +3,7 @@ description: >
   The paper also gives tournament sizes as counts, and its best setting is 500 ants, a tournament
   of 20 and 1% evaporation. This is its design at 400,000 items, read that way.
 seed: 1
-replicates: 50
+replicates: 20
 settings:
   problem: knapsack
   instance: random
