@@ -40,7 +40,11 @@ def _data_sets() -> Iterator[tuple[int, Genotypes, list[int]]]:
 
 def planted_pairs() -> None:
     """Seconds until the pair is the best set, in at most 40, on a new data set for each seed."""
-    ways = {"Default": {}, "Ants alone": {"sweep": 0}, "Top singles alone": {"sweep": 1}}
+    ways = {
+        "Default": {},
+        "Ants alone, up to 20": {"sweep": 0, "seconds": 20},
+        "Top singles alone": {"sweep": 1},
+    }
     header("Data set", "Ranks", *ways, "Default's pairs a second")
     for seed, data, ranks in islice(_data_sets(), OPTIONS.seeds):
         (table := data.table()).fill(data.planted)

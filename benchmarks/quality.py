@@ -38,13 +38,13 @@ def _summary(values: list[float], best: float) -> tuple[str, float, float]:
 
 
 def covers() -> None:
-    """Set covering. The C program gets three seeds, and HiGHS one run."""
+    """Set covering. The C program gets three seeds and HiGHS one run, of 30 s on rail507."""
     header("File", "Seconds", "Best known", "Reached", "Mean gap %", "Worst", "C ACO", "HiGHS")
     small = dict.fromkeys(
         ("scp41", "scp42", "scp51", "scp61", "scpa1", "scpd1", "scpe1", "scpnre1"), 2
     )
     for name, seconds in (
-        small | {"scpclr10": 2, "scpcyc06": 2, "scpnrg1": 10, "rail507": 30}
+        small | {"scpclr10": 2, "scpcyc06": 2, "scpnrg1": 10, "rail507": 10}
     ).items():
         file, best = (
             option("data") / "set_cover" / f"{name}.txt",
@@ -52,6 +52,7 @@ def covers() -> None:
         )
         instance, peers = load("set_cover", file), ["", ""]
         if seconds > 2:
+            theirs = 30 if name == "rail507" else seconds
             with tempfile.NamedTemporaryFile("w") as by_row:  # the only layout that it reads
                 rows = np.split(instance.columns + 1, instance.starts[1:-1])
                 numbers = [
@@ -61,10 +62,10 @@ def covers() -> None:
                     *(x for r in rows for x in (len(r), *r)),
                 ]
                 print(*map(int, numbers), file=by_row, flush=True)
-                costs = [rivals.scp(Path(by_row.name), seed, seconds)[-1][1] for seed in (1, 2, 3)]
+                costs = [rivals.scp(Path(by_row.name), seed, theirs)[-1][1] for seed in (1, 2, 3)]
             peers = [
                 ", ".join(f"{cost:g}" for cost in costs),
-                f"{instance.optimum(seconds).value:g}",
+                f"{instance.optimum(theirs).value:g}",
             ]
         row(
             name,

@@ -20,6 +20,7 @@ class Offer(NamedTuple):
 
     components: Integers
     gains: Floats  # empty when the whole pool is on offer
+    scores: Floats  # of a pool's candidates if they are kept, which saves a cache miss
     totals: Floats
     trails: Trails
     beta: float
@@ -54,6 +55,8 @@ class Offer(NamedTuple):
 
     def score(self, position: int) -> float:
         """log2 of τ^α·η^β, up to a constant that all candidates share."""
+        if self.scores.size:
+            return self.scores[np.uint32(position)]
         score = self.trails.score(self.components[position])
         gain = self.gains[position] if self.gains.size else 1.0
         return score if gain == 1.0 else score + self.beta * math.log2(gain)
@@ -112,4 +115,6 @@ def empty_offer(trails: Trails, beta: float, pooled: bool) -> Offer:
     size = trails.size()
     gains = np.empty(0 if pooled else size)
     components = np.arange(size, dtype=np.int32)
-    return Offer(components, gains, np.empty(size), trails, float(beta), variables(length=0))
+    return Offer(
+        components, gains, np.empty(0), np.empty(size), trails, float(beta), variables(length=0)
+    )

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from aco_plugins.engine.buffer import Buffer
 from aco_plugins.engine.contracts import Construction, Rule
-from aco_plugins.engine.kernels import Fault, compiled, kernel
+from aco_plugins.engine.kernels import Fault, Integers, compiled, kernel
 from aco_plugins.engine.offer import Offer
 from aco_plugins.engine.random import Random
 from aco_plugins.engine.trails import Trails
@@ -35,6 +37,7 @@ class FromPool(NamedTuple):
 
     rule: Rule
     offer: Offer
+    place: Integers  # of each component in the offer, if that keeps scores
 
     def begin(self) -> None:
         self.offer.now.length = self.offer.components.size
@@ -43,11 +46,25 @@ class FromPool(NamedTuple):
         pool, chosen = self.offer.components, _choose(self.rule, self.offer, rng)
         last = self.offer.size() - 1
         pool[chosen], pool[last] = pool[last], pool[chosen]
+        if self.place.size:
+            scores = self.offer.scores
+            scores[chosen], scores[last] = scores[last], scores[chosen]
+            self.place[pool[chosen]], self.place[pool[last]] = chosen, last
         self.offer.now.length = last
         return pool[last]
 
     def refresh(self, trails: Trails) -> None:
-        pass
+        if self.place.size:
+            for component in trails.changed.items():
+                self.offer.scores[self.place[component]] = trails.score(component)
+
+
+def from_pool(rule: Rule, offer: Offer, keep_scores: bool) -> FromPool:
+    if not keep_scores:
+        return FromPool(rule, offer, np.empty(0, np.int32))
+    bias = offer.trails.bias
+    scores = bias.copy() if bias.size else np.zeros(offer.components.size)
+    return FromPool(rule, offer._replace(scores=scores), offer.components.copy())
 
 
 @kernel

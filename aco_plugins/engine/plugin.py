@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from aco_plugins.engine.contracts import (
     Deposit,
@@ -130,8 +130,8 @@ class Problem(Plugin):
 class Selection(Plugin):
     """How an ant chooses its next component."""
 
-    weighs: ClassVar[bool] = True
-    """Whether it calls `running_totals`. If not, the engine saves the upkeep of weights."""
+    reads: ClassVar[Literal["weights", "scores", "nothing"]] = "weights"
+    """What it mostly asks an offer for, and so what the engine keeps at hand. Any works."""
 
     @abstractmethod
     def state(self) -> Rule: ...

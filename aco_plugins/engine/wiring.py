@@ -10,7 +10,7 @@ from aco_plugins.engine.colony import Colony, new_colony
 from aco_plugins.engine.contracts import Deposit, Improvement, Picker, Visit
 from aco_plugins.engine.kernels import Fault, Floats, Integers, compiled
 from aco_plugins.engine.offer import empty_offer
-from aco_plugins.engine.pickers import FromList, FromPool
+from aco_plugins.engine.pickers import FromList, from_pool
 from aco_plugins.engine.plugin import Context, Instance, Setup
 from aco_plugins.engine.random import Random, seeded
 from aco_plugins.engine.trails import TINY, Trails, fresh_trails, with_weights
@@ -83,10 +83,12 @@ def _choose_picker(setup: Setup, run: Context) -> tuple[Picker, Context]:
     pooled, selection = setup.problem.pooled, setup.selection
     if pooled and run.engine.sampling == "indexed" and (index := selection.index(run)):
         return index, run
-    if selection.weighs:
+    if selection.reads == "weights":
         run = run._replace(trails=with_weights(run.trails))
     offer = empty_offer(run.trails, run.engine.beta, pooled)
-    scan = (FromPool if pooled else FromList)(selection.state(), offer)
+    scan: Picker = FromList(selection.state(), offer)
+    if pooled:
+        scan = from_pool(selection.state(), offer, keep_scores=selection.reads == "scores")
     by_rows = run.space.row > 1 and run.engine.sampling == "indexed"
     return selection.row_index(run, scan) if by_rows else scan, run
 

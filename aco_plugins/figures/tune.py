@@ -12,7 +12,7 @@ from aco_plugins.figures.style import Drawn, dot_plot, grid_of, legend, look
 def draw(spec: Tune, tables: Mapping[str, pd.DataFrame], data: Data) -> Iterator[tuple[str, Drawn]]:
     groups = tables["confirmed"].groupby("held", sort=False)
     size = (6.5 if len(groups) == 1 else 4.0, 1.1 + 0.45 * groups.size().max())
-    figure, panels = grid_of(len(groups), columns=2, size=size)
+    figure, panels = grid_of(len(groups), columns=2, size=size, sharex=True)
     handles = {}
     for axes, (held, table) in zip(panels, groups, strict=True):
         for at, source in enumerate(("predicted", "observed")):

@@ -25,7 +25,7 @@ class Tournament(Selection):
     """The highest τ^α·η^β wins among a few candidates drawn at random, with replacement."""
 
     name = "tournament"
-    weighs = False
+    reads = "scores"
 
     tournament_size: int | str = "5%"
     """A count such as 20, or a percentage of the pool or list such as 5% (at least one)."""

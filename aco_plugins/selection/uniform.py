@@ -7,7 +7,7 @@ class Uniform(Selection):
     """Every candidate is equally likely: the Monte Carlo baseline."""
 
     name = "uniform"
-    weighs = False
+    reads = "nothing"
 
     def state(self) -> "Blind":
         return Blind()
