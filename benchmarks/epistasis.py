@@ -48,7 +48,7 @@ def planted_pairs() -> None:
     header("Data set", "Ranks", *ways, "Default's pairs a second")
     for seed, data, ranks in islice(_data_sets(), OPTIONS.seeds):
         (table := data.table()).fill(data.planted)
-        goal = evidence(*table.association())
+        goal = evidence(*table.association()) - 1e-9  # the order of the SNPs changes a last digit
         runs = [
             solve_with(
                 {"problem": "epistasis", "instance": data, "seed": seed} | way,

@@ -14,7 +14,8 @@ Y = ":response"  # no factor has a colon in its name
 
 def analyse(spec: Describe, data: Data) -> Findings:
     data, response, cautions = select(data, spec)
-    by = data.varying() if spec.by is None else [data.column(name) for name in spec.by]
+    chosen = [name for name in data.varying() if name not in data.instance_factors]
+    by = (chosen or data.varying()) if spec.by is None else list(map(data.column, spec.by))
     maximise = data.more_is_better(response, spec.goal)
     runs = data.runs.assign(**{Y: data.runs[response], ":all": "all"})
     whole = summarise(runs, [":all"], maximise).assign(factor="all runs", level="")
@@ -22,7 +23,7 @@ def analyse(spec: Describe, data: Data) -> Findings:
         summarise(runs.dropna(subset=name), [name], maximise)
         .reindex(data.levels_of(name))
         .pipe(lambda t, name=name: t.assign(factor=name, level=[number(x, 6) for x in t.index]))
-        for name in by
+        for name in (data.varying() if spec.by is None else by)
         if data.runs[name].nunique() <= FEW_LEVELS
     ]
     summary = pd.concat([whole, *levels]).set_index(["factor", "level"]).reset_index()

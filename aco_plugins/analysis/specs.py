@@ -127,7 +127,7 @@ class Describe(Analysis):
     column_keys = ("by",)
 
     by: Names | None = None
-    """The factors whose combinations are ranked. The default is all that vary."""
+    """The factors whose combinations are ranked. The default is all but the instance's."""
 
 
 class Compare(Analysis):

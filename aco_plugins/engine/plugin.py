@@ -131,7 +131,7 @@ class Selection(Plugin):
     """How an ant chooses its next component."""
 
     reads: ClassVar[Literal["weights", "scores", "nothing"]] = "weights"
-    """What it mostly asks an offer for, and so what the engine keeps at hand. Any works."""
+    """What the engine keeps at hand for it. With nothing, no pheromone is laid at all."""
 
     @abstractmethod
     def state(self) -> Rule: ...

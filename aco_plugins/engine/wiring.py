@@ -20,7 +20,10 @@ MOST_ENTRIES = 2_000_000_000
 
 
 @compiled
-class NoVisit(NamedTuple):
+class NoChange(NamedTuple):
+    def update(self, trails: Trails, colony: Colony, rng: Random) -> None:
+        pass
+
     def visit(self, trails: Trails, colony: Colony, solution: Integers) -> None:
         pass
 
@@ -65,12 +68,13 @@ def wire(setup: Setup, instance: Instance) -> tuple[Parts, float]:
     trails = fresh_trails(len(space.heuristic), bias, initial, engine.alpha)
     picker, run = _choose_picker(setup, Context(engine, space, trails))
     seconds = perf_counter() - started
+    learns = setup.selection.reads != "nothing"
     parts = Parts(
         colony=new_colony(problem.state(instance, run), engine, space.longest, problem.maximise),
         picker=picker,
         search=setup.local_search.state(instance),
-        local_update=setup.update.local_update(run) or NoVisit(),
-        update=setup.update.state(run),
+        local_update=(learns and setup.update.local_update(run)) or NoChange(),
+        update=setup.update.state(run) if learns else NoChange(),
         trails=run.trails,
         solution=buffer(space.longest),
         rng=seeded(engine.seed),

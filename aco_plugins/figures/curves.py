@@ -61,7 +61,9 @@ def draw_curves(
             handles |= {curve.label: handle} if curve.label else {}
         for name, mark in marks.items():
             dashes, colour = REFERENCES[name]
-            (handles[name],) = strip.plot(mark, linestyle=dashes, color=colour, linewidth=1.2)
+            (handles[name],) = strip.plot(
+                mark.mask(log & (mark <= 0)), linestyle=dashes, color=colour, linewidth=1.2
+            )
         axes.set(xscale="log" if x.log else "linear", yscale="log" if log else "linear")
         axes.set(xlabel=x.label, ylabel=y_label if at % columns == 0 else "")
         plain_ticks(axes.xaxis)

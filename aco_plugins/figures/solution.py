@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.plugin import Instance
@@ -19,6 +20,7 @@ def save_solution(path: Path, outcome: Outcome, instance: Instance) -> None:
         steps = np.vstack([trace, [outcome.evaluations, outcome.value]])
         curve.step(*steps.T, where="post", color=COLOURS[0])
         curve.set(xlabel="evaluations", ylabel="best value so far", xscale="log")
+        curve.xaxis.set_major_locator(LogLocator(numticks=5))
         plain_ticks(curve.xaxis)
         plain_ticks(curve.yaxis)
         curve.set_title(f"best value {outcome.value:,.10g}")

@@ -4,7 +4,7 @@ from aco_plugins.api import Offer, Random, Selection, Setup, compiled
 
 
 class Uniform(Selection):
-    """Every candidate is equally likely: the Monte Carlo baseline."""
+    """Every candidate is equally likely: the Monte Carlo baseline. No pheromone is laid."""
 
     name = "uniform"
     reads = "nothing"

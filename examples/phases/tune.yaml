@@ -11,8 +11,9 @@ factors:
   evaporation: {low: 0.02, high: 0.9}
   ants: {low: 5, high: 200, scale: log}
 analyses:
-  regression: {}
+  regression: {transform: sqrt}
   tune:
+    transform: sqrt
     also:
       defaults: {alpha: 1, evaporation: 0.1, ants: 20}
 figures: {}

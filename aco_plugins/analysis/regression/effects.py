@@ -35,7 +35,7 @@ def main_effects(model: Modelled) -> pd.DataFrame:
             levels = _shown_levels(predictor)
             table = _marginal(model, [{name: level} for level in levels])
             seen = mean_intervals(observed, ":y", [name])["mean"]
-            means = [seen.get(level, np.nan) for level in levels]
+            means = [seen[level] for level in levels] if levels == predictor.levels else np.nan
             tables.append(table.assign(**_axis(predictor, levels), observed=means))
     return pd.concat(tables).assign(response=model.label) if tables else pd.DataFrame()
 

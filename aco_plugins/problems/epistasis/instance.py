@@ -56,12 +56,14 @@ class Genotypes(Instance):
         return arguments[2]
 
     def draw(self, axes: Any, outcome: Outcome) -> bool:
-        """Pheromone along the genome."""
+        """Pheromone along the genome, or each SNP's own evidence if no ant laid any."""
         names, firsts, which = np.unique(
             self.chromosomes[self.usable], return_index=True, return_inverse=True
         )
         positions, x, start = self.positions[self.usable], np.empty(self.usable.size), 0.0
-        share, middles = outcome.pheromone_shares() * self.usable.size, []
+        laid, middles = np.ptp(outcome.levels) > 0, []
+        share = outcome.pheromone_shares() * self.usable.size if laid else self.singles
+        measure = "pheromone ÷ its mean" if laid else "-log10 p of each SNP (no pheromone was laid)"
         for turn, chromosome in enumerate(np.argsort(firsts)):
             own = which == chromosome
             x[own] = start + positions[own] - positions[own].min()
@@ -78,7 +80,7 @@ class Genotypes(Instance):
         best = np.searchsorted(self.usable, outcome.solution)
         label = " + ".join(self.names[outcome.solution])
         axes.plot(x[best], share[best], "o", color="#D55E00", fillstyle="none", ms=9, label=label)
-        axes.set(xlabel="position", ylabel="pheromone ÷ its mean")
+        axes.set(xlabel="position", ylabel=measure)
         if len(middles) > 1:
             axes.set_xticks(*zip(*middles, strict=True), size=7)
             axes.set_xlabel("chromosome")
