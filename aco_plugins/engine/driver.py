@@ -1,5 +1,6 @@
 """Runs the loop in slices, since the clock and Ctrl-C do not reach compiled code."""
 
+import json
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -33,7 +34,9 @@ def run(
             plain = interpret or not all(type(state) in CLASSES for state in parts.states())
             advance = loop.advance if plain else machine_code(loop.advance, parts)
             outcome = _search(advance, parts, setup, watch, started=perf_counter() - preparation)
-            return replace(outcome, details=setup.problem.details(instance, parts.colony.problem))
+            details = setup.problem.details(instance, parts.colony.problem)
+            plain_details = json.loads(json.dumps(details, default=lambda array: array.tolist()))
+            return replace(outcome, details=plain_details)
     except AcoError:
         raise
     except Fault as fault:

@@ -224,9 +224,11 @@ def test_a_new_fam_file_makes_runs_stale(tmp_path):
 
 def test_the_command_prints_saves_and_draws(tmp_path):
     calls, is_case = cohort(6)
+    is_case |= calls[:, 2] == 1
     command = ["solve", "epistasis", as_plink(tmp_path, calls, is_case + 1), "--json"]
     printed = json.loads(aco(*command, "--out", "h.csv", "--plot", "p.png", cwd=tmp_path).stdout)
     hits = pd.read_csv(tmp_path / "h.csv")
+    assert printed["significant"] == 5
     assert list(hits["snp1"]) == [hit["snp1"] for hit in printed["hits"]] and set(
         hits["chromosome2"]
     ) == {7}
