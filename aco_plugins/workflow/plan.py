@@ -74,7 +74,8 @@ def make_plan(workflow: Any, config: Mapping[str, Any]) -> Plan:
     try:
         lock = None if workflow.output_settings.dryrun else claim_results()
         cores = workflow.resource_settings.cores or os.cpu_count() or 1
-        shard_minutes = dict(workflow.resource_settings.resources).get("shard_minutes")
+        asked = dict(workflow.resource_settings.resources).get("shard_minutes")
+        shard_minutes = None if asked is None else asked.value
         jobs, summary = plan_jobs(config, cores, shard_minutes and 60 * float(shard_minutes))
     except AcoError as error:
         sys.exit(f"Error: {error}")

@@ -76,7 +76,7 @@ class TestTinyWorkflow:
         project.write(
             "s.yaml", "".join([*lines[:4], *lines[5:], lines[4], "analyses: {}\nfigures: {}"])
         )
-        project.snakemake("s.yaml", cores=1)
+        project.snakemake("s.yaml", extra=["--resources", "shard_minutes=10"], cores=1)
         assert len(project.shards()) != len(done.shards())
         pd.testing.assert_frame_equal(outcomes(project.runs("s")), outcomes(done.runs("my study")))
 

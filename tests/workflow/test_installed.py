@@ -69,9 +69,9 @@ def test_slurm_gives_the_same_values(tmp_path):
         pytest.skip("no SLURM answers here")
     pytest.importorskip("snakemake_executor_plugin_slurm")
     local, cluster = Project(tmp_path / "local"), Project(tmp_path / "cluster")
-    local.snakemake()
     command = cluster.command()[0], "--profile", "profiles/slurm", "--slurm-no-account"
     call(*command, cwd=cluster.folder, env={"NUMBA_CACHE_DIR": tmp_path / "cache"})
+    local.snakemake()
     assert any(cluster.folder.glob(".snakemake/slurm_logs/*"))
     pd.testing.assert_frame_equal(
         outcomes(cluster.runs("example")), outcomes(local.runs("example"))
