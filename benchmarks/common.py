@@ -18,7 +18,7 @@ from aco_plugins.plugins.resolve import resolve
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
-PEERS = ("acotsp", "faco", "scp", "knapsack", "antepiseeker", "plink")
+PEERS = ("acotsp", "faco", "scp", "knapsack", "plink")
 OPTIONS = argparse.Namespace()
 
 

@@ -10,7 +10,6 @@ import rivals
 from common import OPTIONS, header, known_value, load, main, option, row, timed
 
 from aco_plugins import solve
-from aco_plugins.problems.epistasis.instance import Genotypes
 
 MAX_MIN = {"update": "max_min", "ants": 25, "candidates": 20, "alpha": 1, "beta": 2}
 MAX_MIN |= {"evaporation": 0.02, "limit_ratio": 0, "new_edges": 0, "best_every": 0}
@@ -107,46 +106,5 @@ def knapsacks() -> None:
     row(ours, theirs, ours / theirs)
 
 
-def triples() -> None:
-    """Ants a second that each score three of 2,000 SNPs in 2,000 people."""
-    source = np.random.RandomState(1)
-    calls, status, seconds = source.binomial(2, 0.3, (2000, 2000)), np.arange(2000) % 2, []
-    with tempfile.TemporaryDirectory() as folder:
-        names = ",".join([*(f"rs{snp}" for snp in range(2000)), "class"])
-        np.savetxt(
-            Path(folder) / "data.txt",
-            np.column_stack([calls, status]),
-            "%d",
-            ",",
-            header=names,
-            comments="",
-        )
-        for iterations in (2, 32):  # the difference leaves out its reading and its second stage
-            keys = {
-                "iAntCount": 1000,
-                "iItCountLarge": iterations,
-                "iItCountSmall": iterations,
-                "alpha": 1,
-            }
-            keys |= {
-                "iTopModel": 100,
-                "iTopLoci": 20,
-                "rou": 0.05,
-                "tau": 100,
-                "largesetsize": 3,
-                "smallsetsize": 3,
-            }
-            keys |= {"iEpiModel": 2, "pvalue": 0.01, "INPFILE": "data.txt", "OUTFILE": "result.txt"}
-            (Path(folder) / "parameters.txt").write_text(
-                "".join(f"{k}\t{v}\n" for k, v in keys.items())
-            )
-            seconds.append(timed(option("antepiseeker"), cwd=folder).seconds)
-    theirs = 2 * 30 * 1000 / (seconds[1] - seconds[0])
-    instance = Genotypes.from_calls(calls, status, order=3)
-    ours = 1e6 / solve("epistasis", instance, evaluations=10**6, ants=1000, sweep=0).seconds
-    header("Ours", "AntEpiSeeker", "Ratio")
-    row(ours, theirs, ours / theirs)
-
-
 if __name__ == "__main__":
-    main(tours, tours_with_two_opt, covers, knapsacks, triples)
+    main(tours, tours_with_two_opt, covers, knapsacks)

@@ -72,7 +72,8 @@ def test_slurm_gives_the_same_values(tmp_path):
     command = cluster.command()[0], "--profile", "profiles/slurm", "--slurm-no-account"
     call(*command, cwd=cluster.folder, env={"NUMBA_CACHE_DIR": tmp_path / "cache"})
     local.snakemake()
-    assert any(cluster.folder.glob(".snakemake/slurm_logs/*"))
+    [log] = cluster.folder.glob(".snakemake/log/*")
+    assert "submitted with SLURM" in log.read_text()
     pd.testing.assert_frame_equal(
         outcomes(cluster.runs("example")), outcomes(local.runs("example"))
     )
