@@ -107,4 +107,4 @@ def outside() -> None:
 
 
 if __name__ == "__main__":
-    main(sizes, scans, memory, outside)
+    main(memory, sizes, scans, outside)  # memory first: a child inherits its parent's peak
