@@ -57,10 +57,14 @@ def from_percent(value: Any) -> Any:
     return value
 
 
+def as_typed(value: Any) -> Any:
+    """The number that a value spells, percentages included, or else its text."""
+    return from_percent(number_or_text(str(value)))
+
+
 def same_level(one: Any, other: Any) -> bool:
     """Whether two spellings mean one value, as 10% and 0.1 do."""
-    first, second = (from_percent(number_or_text(str(x).strip().lower())) for x in (one, other))
-    return first == second
+    return as_typed(str(one).strip().lower()) == as_typed(str(other).strip().lower())
 
 
 Name = Annotated[str, BeforeValidator(lambda x: str(x) if type(x) in (int, float) else x)]

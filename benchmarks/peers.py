@@ -12,7 +12,7 @@ from common import OPTIONS, header, known_value, load, main, option, row, timed
 from aco_plugins import solve
 
 MAX_MIN = {"update": "max_min", "ants": 25, "candidates": 20, "alpha": 1, "beta": 2}
-MAX_MIN |= {"evaporation": 0.02, "limit_ratio": 0, "new_edges": 0, "best_every": 0}
+MAX_MIN |= {"evaporation": 0.02, "limit_ratio": 0, "new_edges": 0, "best_every": 0, "p_best": 0.1}
 FACO = ["--alg", "mmas", "--cand-list-size", 20, "--beta", 2, "--rho", 0.98, "-a", 25]
 TOURS = ("d198", "rat783", "pr1002", "pr2392")
 SEEDS = (1, 2, 3)

@@ -13,3 +13,8 @@ def nth_set_bit(bits: np.uint64, n: int) -> int:
     for _ in range(n):
         bits &= bits - np.uint64(1)
     return popcount(~bits & (bits - np.uint64(1)))
+
+
+def high_word(one: np.uint64, other: int) -> int:
+    """The upper 64 bits of the product."""
+    return int(one) * int(other) >> 64

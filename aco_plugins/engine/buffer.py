@@ -24,7 +24,7 @@ class Buffer(NamedTuple):
     def append(self, item: int) -> None:
         if self.now.length == self.room.size:
             raise Fault("problem", "made a solution or trail longer than its `longest`")
-        self.room[self.now.length] = item
+        self.room[np.uint32(self.now.length)] = item
         self.now.length += 1
 
     def extend(self, items: Integers) -> None:

@@ -8,30 +8,24 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any
 
 import numba
 import numpy as np
 from filelock import FileLock
-from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaError
 from numba.core.runtime import rtsys
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import overload_method, register_jitable
 
 from aco_plugins.engine import kernels
 from aco_plugins.engine.intrinsics import processor
+from aco_plugins.engine.methods import OPTIONS, register_kernels
 from aco_plugins.errors import AcoError
 from aco_plugins.files import cache_folder
 from aco_plugins.fingerprint import code_digest, digest, source_files
 
-OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
 _compiled: dict[tuple[Any, ...], Any] = {}
-_registered: set[object] = set()
 _log = logging.getLogger("aco_plugins")
 
 
@@ -44,7 +38,7 @@ def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any
         with _disk_cache(dispatcher, signature, _classes(arguments)) as stored:
             if not stored:
                 _log.info("Compiling this combination of plugins. It takes a few seconds, once.")
-            _register()
+            register_kernels()
             try:
                 with _without_collection():
                     _compiled[key] = dispatcher.compile(signature)
@@ -133,44 +127,6 @@ def _changed_under_us(modules: list[str]) -> bool:
     """Whether the code in memory may differ from the files, so that their hash is not its own."""
     files, soon = source_files(*modules), time.time() + 1
     return any(not file or kernels.LOADED_AT < file.stat().st_mtime < soon for file in files)
-
-
-def _register() -> None:
-    """Tell numba of everything that was marked since the last call."""
-    for function in set(kernels.FUNCTIONS) - _registered:
-        register_jitable(function)
-    for state in kernels.CLASSES.keys() - _registered:
-        for name, method in kernels.methods(state).items():
-            _register_method(f"{state.__name__}.{name}", method, kernels.CLASSES[state])
-    _registered.update(kernels.FUNCTIONS, kernels.CLASSES)
-
-
-def _register_method(unique_name: str, method: Callable[..., Any], allocates: bool) -> None:
-    @wraps(method)
-    def implementation(*_: Any, **__: Any) -> Any:
-        return method
-
-    # numba returns a view only from a function that counts references.
-    gives_view = get_origin(method.__annotations__.get("return")) is np.ndarray
-    options = OPTIONS | {
-        "_nrt": allocates or gives_view,
-        "forceinline": getattr(method, "inlined", True),
-    }
-    register = overload_method(types.BaseNamedTuple, unique_name, strict=False, jit_options=options)
-    register(implementation)
-
-
-@infer_getattr
-class _Methods(AttributeTemplate):
-    """Looks a method up in its own class, so that it hides no other class's field."""
-
-    key = types.BaseNamedTuple
-
-    def generic_resolve(self, state: Any, name: str) -> Any:
-        owner = state.instance_class
-        if owner in kernels.CLASSES and name in kernels.methods(owner):
-            return self.context.resolve_getattr(state, f"{owner.__name__}.{name}")
-        return None
 
 
 def _explain(error: NumbaError) -> str:

@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-from aco_plugins.engine.bits import nth_set_bit, popcount
+from aco_plugins.engine.bits import high_word, nth_set_bit, popcount
 
 
 @intrinsic
@@ -28,12 +28,23 @@ def _select(_: Any, bits: Any, n: Any) -> Any:
     return types.int64(types.uint64, types.int64), emit
 
 
+@intrinsic
+def _multiply(_: Any, one: Any, other: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        double = ir.IntType(128)
+        product = builder.mul(*(builder.zext(each, double) for each in args))
+        return builder.trunc(builder.lshr(product, double(64)), ir.IntType(64))
+
+    return types.int64(types.uint64, types.int64), emit
+
+
 def processor() -> tuple[str, ...]:
     """The triple, model and features that numba compiles for."""
     return cpu_target.target_context.codegen().magic_tuple()
 
 
 overload(popcount, strict=False)(lambda bits: lambda bits: _count(bits))
+overload(high_word, strict=False)(lambda one, other: lambda one, other: _multiply(one, other))
 if "+bmi2" in processor()[-1]:
     overload(nth_set_bit, strict=False)(lambda bits, n: lambda bits, n: _select(bits, n))
 else:

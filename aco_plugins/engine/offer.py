@@ -42,7 +42,8 @@ class Offer(NamedTuple):
         if first < 0 or max(first, length) + targets.size > self.gains.size:
             raise Fault("problem", "offered a component twice, or one that does not exist")
         for k in range(targets.size):  # without a branch, as half of them would be mispredicted
-            self.components[length], self.gains[length] = first + k, 1.0
+            end = np.uint32(length)
+            self.components[end], self.gains[end] = first + k, 1.0
             length += int(is_open[targets[k]])
         self.now.length = length
 

@@ -15,8 +15,11 @@ from aco_plugins.api import (
     variables,
 )
 from aco_plugins.local_search.drop import Drop, Dropping
+from aco_plugins.problems.lists import Lists
 from aco_plugins.problems.set_cover.core import core_of
-from aco_plugins.problems.set_cover.instance import Lists, SetCover
+from aco_plugins.problems.set_cover.instance import SetCover
+
+NEVER = 2**60
 
 
 class CoverExchange(LocalSearch):
@@ -31,6 +34,8 @@ class CoverExchange(LocalSearch):
 
     steps: int = Field(2000, ge=1, le=10**8)
     """How many columns it adds without finding a cheaper cover before it gives up."""
+    first_steps: int = Field(0, ge=0, le=10**8)
+    """If above 0, the most steps of the first search. Each later one may take twice as many."""
 
     def state(self, instance: SetCover) -> "Exchanging":
         core, rows, columns = core_of(instance), instance.rows, instance.costs.size
@@ -38,20 +43,20 @@ class CoverExchange(LocalSearch):
             Drop().state(instance),
             core.by_row,
             core.by_column,
-            core=np.unique(core.columns),
+            core=np.flatnonzero(np.diff(core.by_column.starts)),
             costs=instance.whole_costs[0],
             cheapness=instance.cheapness,
             steps=self.steps,
             weight=np.ones(rows, np.int64),
             times_covered=np.empty(rows, np.int32),
-            coverer=np.empty(rows, np.int32),
+            coverer=np.empty(rows, np.uint32),
             uncovered=buffer(rows),
             row_place=np.empty(rows, np.int32),
             cover=buffer(columns),
             stake=np.zeros(columns, np.int64),
             moved=np.zeros(columns, np.int64),
             may_enter=np.ones(columns, np.bool_),
-            now=variables(cost=0, clock=0),
+            now=variables(cost=0, clock=0, longest=self.first_steps or NEVER),
         )
 
 
@@ -66,7 +71,7 @@ class Exchanging(NamedTuple):
     steps: int
     weight: Integers  # of each row
     times_covered: Integers
-    coverer: Integers  # the xor of a row's columns: the one itself, where there is one
+    coverer: Any  # the xor of a row's columns: the one itself, where there is one
     uncovered: Buffer
     row_place: Integers  # in `uncovered`
     cover: Buffer
@@ -83,8 +88,9 @@ class Exchanging(NamedTuple):
             best += self.costs[column]
             if self.by_column.of(column).size:
                 self._add(column)
-        give_up, newest = now.clock + self.steps, -1
-        while now.clock < give_up and best > 0:
+        give_up, stop, newest = now.clock + self.steps, now.clock + now.longest, -1
+        now.longest = min(2 * now.longest, NEVER)
+        while now.clock < min(give_up, stop) and best > 0:
             now.clock += 1
             while self.uncovered.size() == 0:
                 if now.cost < best and self.cover.size() <= solution.room.size:
@@ -136,23 +142,24 @@ class Exchanging(NamedTuple):
             elif self.times_covered[row] == 1:
                 self.stake[self.coverer[row]] -= self.weight[row]
             self.times_covered[row] += 1
-            self.coverer[row] ^= column
+            self.coverer[row] ^= np.uint32(column)
         self.stake[column] = stake
 
     def _remove(self, spared: int) -> None:
         """Take out the column that loses least for its cost. Of equals, the one in longest."""
         cover, chosen, least = self.cover.items(), 0, np.inf
-        for at, column in enumerate(cover):
-            loss = self.stake[column] * self.cheapness[column]
-            older = loss == least and self.moved[column] < self.moved[cover[chosen]]
-            if (loss < least or older) and column != spared:
+        for at, member in enumerate(cover):
+            loss = self.stake[np.uint32(member)] * self.cheapness[np.uint32(member)]
+            if loss > least or member == spared:
+                continue
+            if loss < least or self.moved[member] < self.moved[cover[chosen]]:
                 chosen, least = at, loss
         column = cover[chosen]
         self.cover.remove_at(chosen)
         self.now.cost -= self.costs[column]
         for row in self.by_column.of(column):
             self.times_covered[row] -= 1
-            self.coverer[row] ^= column
+            self.coverer[row] ^= np.uint32(column)
             if self.times_covered[row] == 0:
                 self._expose(row, column)
             elif self.times_covered[row] == 1:

@@ -3,7 +3,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aco_plugins.api import Buffer, Floats, Integers, LocalSearch, Random, compiled
-from aco_plugins.problems.set_cover.instance import Lists, SetCover
+from aco_plugins.problems.lists import Lists
+from aco_plugins.problems.set_cover.instance import SetCover
 
 
 class Drop(LocalSearch):

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from aco_plugins.api import compiled
-from aco_plugins.local_search.tour import Agenda, Tour
+from aco_plugins.local_search.descent import Agenda
+from aco_plugins.local_search.tour import Tour
 
 
 @compiled

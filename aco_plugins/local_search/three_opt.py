@@ -4,8 +4,9 @@ import numpy as np
 from pydantic import Field
 
 from aco_plugins.api import Integers, LocalSearch, called, compiled, variables
+from aco_plugins.local_search.descent import Agenda, Descent, descent
 from aco_plugins.local_search.path_swap import PathSwaps
-from aco_plugins.local_search.tour import Agenda, Descent, Tour, descent
+from aco_plugins.local_search.tour import Tour
 from aco_plugins.problems.tsp.instance import MOST_NEAR, Tsp
 
 # How a move of three edges is made from flips, by where the cities t4 and t6 lie.
@@ -116,7 +117,6 @@ class Chains(NamedTuple):
         self._exchange(tour, kind, t1, t2, t3, t4, t5, t6)
         return t6, most
 
-    @called
     def _exchange(
         self, tour: Tour, kind: int, t1: int, t2: int, t3: int, t4: int, t5: int, t6: int
     ) -> None:
@@ -135,6 +135,7 @@ class Chains(NamedTuple):
         self.added[at + 1, 0], self.added[at + 1, 1] = t4, t5
         self.now.added += 2
 
+    @called
     def _flip(self, tour: Tour, a: int, b: int, c: int, d: int) -> None:
         tour.flip(a, b, c, d)
         at = self.now.flips

@@ -1,14 +1,25 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from pydantic import Field
 
-from aco_plugins.api import AcoError, LocalSearch, compiled
-from aco_plugins.local_search.tour import Agenda, Descent, Tour, descent
+from aco_plugins.api import (
+    AcoError,
+    Buffer,
+    Floats,
+    Integers,
+    LocalSearch,
+    Random,
+    compiled,
+    index,
+    variables,
+)
+from aco_plugins.local_search.tour import Tour, new_tour
 from aco_plugins.problems.tsp.instance import MOST_NEAR, Tsp
 
 
 class TwoOpt(LocalSearch):
-    """Replaces two edges of a symmetric tour by shorter ones, until no such pair is left."""
+    """Replaces two edges of a symmetric tour by shorter ones, trying each new edge in turn."""
 
     name = "two_opt"
     problems = ("tsp",)
@@ -16,33 +27,78 @@ class TwoOpt(LocalSearch):
     neighbours: int = Field(12, ge=1, le=MOST_NEAR)
     """How many new edges are tried from each city."""
 
-    def state(self, instance: Tsp) -> Descent:
+    def state(self, instance: Tsp) -> "Untangling":
         if not instance.symmetric:
             raise AcoError(
                 "two_opt reverses paths, so it needs symmetric distances. Use three_opt."
             )
-        return descent(TwoEdges(), instance, self.neighbours)
+        room = 2 ** (4 * instance.size).bit_length()
+        return Untangling(
+            new_tour(instance, self.neighbours),
+            suspects=np.empty((room, 2), np.int32),
+            lengths=np.empty(room),
+            cleared=np.full((instance.size, 2), -1, np.int32),
+            now=variables(head=0, tail=0),
+        )
 
 
 @compiled
-class TwoEdges(NamedTuple):
-    def improve_at(self, a: int, tour: Tour, agenda: Agenda) -> bool:
-        """Make the best move that gives `a` a nearer neighbour."""
-        metric, most, move = tour.metric, 0.0, (0, 0, 0)
-        for way in (1, -1):
-            b = tour.after(a, way)
-            removed = metric.between(a, b)
-            for slot in range(tour.neighbours.shape[1]):
-                saved = removed - tour.lengths[a, slot]
-                if saved <= 0:
-                    break
-                c = tour.neighbour(a, slot)
-                d = tour.after(c, way)
-                gain = saved + metric.between(c, d) - metric.between(b, d)
-                if gain > most:
-                    most, move = gain, (b, c, d)
-        if most > 0:
-            tour.flip(a, *move)
-            for city in (a, *move):
-                agenda.wake(city)
-        return most > 0
+class Untangling(NamedTuple):
+    """Conditions are multiplied in, since a branch on them would often be mispredicted."""
+
+    tour: Tour
+    suspects: Integers  # edges to try, as seen from their first city; a full ring drops the oldest
+    lengths: Floats  # of the suspects
+    cleared: Integers  # for each city, the other ends of its last two edges that gave no move
+    now: Any
+
+    def improve(self, solution: Buffer, rng: Random) -> None:
+        if solution.size() < 4:
+            return
+        tour, now = self.tour, self.now
+        tour.load(solution.items())
+        a = index(tour.order[-1])
+        for b in tour.order:
+            length = tour.metric.between(a, b)
+            self._suspect(a, index(b), length * self._is_new(a, index(b)))
+            self._suspect(index(b), a, length * self._is_new(index(b), a))
+            a = index(b)
+        while now.head < now.tail:
+            at = np.uint32(now.head & self.lengths.size - 1)
+            now.head += 1
+            self._try(index(self.suspects[at, 0]), index(self.suspects[at, 1]), self.lengths[at])
+        solution.replace(tour.order)
+
+    def _try(self, a: int, b: int, removed: float) -> None:
+        """Make the best exchange of a-b and c-d for a-c and b-d, where a-c is the shorter."""
+        tour, metric, row = self.tour, self.tour.metric, np.uint32(a)
+        way, most, c = tour.way(a, b), 0.0, a
+        if way == 0:  # an earlier move took this edge out
+            return
+        for slot in range(tour.neighbours.shape[1]):
+            saved = removed - tour.lengths[row, slot]
+            if saved <= 0:
+                break
+            rival = tour.neighbour(a, slot)
+            d = tour.after(rival, way)
+            gain = saved + metric.between(rival, d) - metric.between(b, d)
+            c += (rival - c) * (gain > most)
+            most = max(most, gain)
+        if c == a:
+            self.cleared[row, 0], self.cleared[row, 1] = b, self.cleared[row, 0]
+            return
+        d = tour.after(c, way)
+        tour.flip(a, b, c, d)
+        for one, other in ((a, c), (b, d)):
+            length = metric.between(one, other)
+            self._suspect(one, other, length)
+            self._suspect(other, one, length)
+
+    def _is_new(self, a: int, b: int) -> bool:
+        return (self.cleared[np.uint32(a), 0] != b) & (self.cleared[np.uint32(a), 1] != b)
+
+    def _suspect(self, a: int, b: int, length: float) -> None:
+        """An edge to the nearest neighbour is left out, since nothing is shorter."""
+        at = np.uint32(self.now.tail & self.lengths.size - 1)
+        self.suspects[at, 0], self.suspects[at, 1], self.lengths[at] = a, b, length
+        self.now.tail += length > self.tour.lengths[np.uint32(a), 0]

@@ -1,6 +1,7 @@
 """Reads files that are a stream of numbers, and says where they go wrong."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 
@@ -74,6 +75,11 @@ def pick(index: int, count: int) -> int:
     if index >= count:
         raise AcoError(f"index is {index}, but the file holds {count}, counted from 0.")
     return index
+
+
+def text_of(path: Path) -> str:
+    """A file's text. A workbook has none, and so is taken for a table."""
+    return "" if path.suffix.lower() == ".xlsx" else path.read_text("utf-8-sig")
 
 
 def starts_with_numbers(text: str) -> bool:

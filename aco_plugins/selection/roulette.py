@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 from aco_plugins.api import Context, Offer, Picker, Random, Selection, compiled
 from aco_plugins.selection.roulette_index import IndexedWheel, indexed_wheel
-from aco_plugins.selection.roulette_rows import Favourites, favourites
+from aco_plugins.selection.roulette_rows import favourites
 
 
 class Roulette(Selection):
@@ -16,7 +16,7 @@ class Roulette(Selection):
     def index(self, run: Context) -> IndexedWheel:
         return indexed_wheel(run.trails)
 
-    def row_index(self, run: Context, scan: Picker) -> Favourites:
+    def row_index(self, run: Context, scan: Picker) -> Picker:
         return favourites(run, scan)
 
 

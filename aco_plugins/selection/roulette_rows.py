@@ -1,74 +1,97 @@
 """Roulette over a row of candidates, such as a city's edges, mostly without scanning it.
 
-A row's two heaviest components soon hold nearly all its weight. A spin covers those of the
-two that are open, and all the rest whether open or not. Only if it falls on the rest is the
+A row's four heaviest components soon hold nearly all its weight. A spin covers those of the
+four that are open, and all the rest whether open or not. Only if it falls on the rest is the
 row read, and if it falls on a closed one it is spun again over the open ones.
+
+Weights are whole numbers here, as the next step waits for their sum. No branch but the first
+depends on them, since it would often be mispredicted.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from aco_plugins.api import Buffer, Context, Floats, Integers, Picker, Random, Trails, compiled
+from aco_plugins.api import Buffer, Context, Integers, Picker, Random, Trails, compiled
 from aco_plugins.engine.offer import LEAST_TOTAL
+
+HEAD = 4
+WHOLE = 2.0**62  # the mass of a row
+LEAST = 2**32  # with less than this open, rounding could matter
+WIDEST = 256
 
 
 @compiled
 class Favourites(NamedTuple):
     scan: Picker
-    others: Floats  # the weights, with 0 for each row's heaviest two
     width: int
-    heaviest: Integers  # for each row, two components
-    masses: Floats  # for each row, their weights and that of the rest
-    totals: Floats
+    order: Any  # each row's slots, with the heavier nearer the front
+    head: Integers  # for each row, the masses of its first slots, and that of the rest
+    masses: Integers  # as in `order`
+    totals: Integers
 
     def begin(self) -> None:
         pass
 
     def pick(self, problem: Any, solution: Buffer, rng: Random) -> int:
         row: Any = np.uint32(problem.row())
-        first, second = self.heaviest[row, 0], self.heaviest[row, 1]
-        one = self.masses[row, 0] * problem.allows(first)
-        both = one + self.masses[row, 1] * problem.allows(second)
-        mark = rng.random() * (both + self.masses[row, 2])
-        if mark < both and both >= LEAST_TOTAL:
-            return second + (first - second) * (mark < one)
-        start, rest = row * self.width, 0.0
-        for slot in range(self.width):  # no early exit: it would be mispredicted
-            component = np.uint32(start + slot)
-            rest += self.others[component] * problem.allows(component)
-            self.totals[np.uint32(slot)] = rest
-        if both + rest < LEAST_TOTAL:  # none is open, or the weights have underflowed
-            return self.scan.pick(problem, solution, rng)
-        mark = mark if mark < both + rest else rng.random() * (both + rest)
-        passed = 0
-        for slot in range(self.width - 1):
-            passed += both + self.totals[np.uint32(slot)] <= mark
-        return start + passed if mark >= both else second + (first - second) * (mark < one)
+        start, order, head = row * self.width, self.order, self.head
+        a, b = start + order[row, 0], start + order[row, 1]
+        c, d = start + order[row, 2], start + order[row, 3]
+        one = head[row, 0] & -problem.allows(a)
+        two = one + (head[row, 1] & -problem.allows(b))
+        three = two + (head[row, 2] & -problem.allows(c))
+        four = three + (head[row, 3] & -problem.allows(d))
+        mark = rng.below_large(four + head[row, HEAD])
+        if mark >= four or four < LEAST:
+            total = four
+            for at in range(HEAD, self.width):
+                place = np.uint32(at)
+                total += self.masses[row, place] & -problem.allows(start + order[row, place])
+                self.totals[place] = total
+            if total < LEAST:
+                return self.scan.pick(problem, solution, rng)
+            again = rng.below_large(total)
+            mark = mark if mark < total else again
+            if mark >= four:
+                at = HEAD
+                while self.totals[np.uint32(at)] <= mark:
+                    at += 1
+                return start + order[row, np.uint32(at)]
+        return a + (b - a) * (mark >= one) + (c - b) * (mark >= two) + (d - c) * (mark >= three)
 
     def refresh(self, trails: Trails) -> None:
-        for row in range(len(self.heaviest)):
-            start = row * self.width
-            weights = trails.weights[start : start + self.width]
-            first, second, most, next_most, rest = 0, 0, 0.0, 0.0, 0.0
-            for slot, weight in enumerate(weights):
-                second = first if weight > most else slot if weight > next_most else second
-                first = slot if weight > most else first
-                rest += min(weight, next_most)
-                self.others[start + slot] = weight
-                most, next_most = max(most, weight), max(next_most, min(most, weight))
-            self.heaviest[row, 0], self.heaviest[row, 1] = start + first, start + second
-            self.others[start + first] = self.others[start + second] = 0.0
-            self.masses[row, 0], self.masses[row, 1], self.masses[row, 2] = most, next_most, rest
+        for row in range(len(self.order)):
+            self._weigh(row, trails)
+
+    def _weigh(self, row: int, trails: Trails) -> None:
+        """Any order gives the right chances, so one pass of a bubble sort is enough."""
+        weights, order = trails.weights[row * self.width :], self.order[row]
+        for at in range(self.width - 1, 0, -1):
+            ahead, behind = order[np.uint32(at - 1)], order[np.uint32(at)]
+            if weights[behind] > 2 * weights[ahead]:
+                order[at - 1], order[at] = behind, ahead
+        total = 0.0
+        for at in range(self.width):
+            total += weights[at]
+        scale, rest = WHOLE / total if total > LEAST_TOTAL else 0.0, 0
+        for at in range(self.width):
+            self.masses[row, at] = mass = int(weights[order[at]] * scale)
+            rest += mass
+        for at in range(HEAD):
+            self.head[row, at] = self.masses[row, at]
+            rest -= self.masses[row, at]
+        self.head[row, HEAD] = rest
 
 
-def favourites(run: Context, scan: Picker) -> Favourites:
-    """Until the first refresh, a row's first component stands for its heaviest."""
+def favourites(run: Context, scan: Picker) -> Picker:
     width, weights = run.space.row, run.trails.weights
+    if not HEAD <= width <= WIDEST:
+        return scan
     rows = weights.size // width
     table = weights[: rows * width].reshape(rows, width)
-    masses = np.column_stack([table[:, 0], np.zeros(rows), table[:, 1:].sum(axis=1)])
-    heaviest = np.repeat(np.arange(rows)[:, None] * width, 2, axis=1)
-    others = weights.copy()
-    others[heaviest] = 0
-    return Favourites(scan, others, width, heaviest, masses, np.empty(width))
+    total = table.sum(axis=1, keepdims=True)
+    masses = (table * np.where(total > LEAST_TOTAL, WHOLE / total, 0)).astype(np.int64)
+    head = np.column_stack([masses[:, :HEAD], masses[:, HEAD:].sum(axis=1)])
+    order = np.tile(np.arange(width, dtype=np.uint8), (rows, 1))
+    return Favourites(scan, width, order, head, masses, np.empty(width, np.int64))

@@ -11,7 +11,7 @@ from aco_plugins.engine.plugin import Generator, Plugin, Problem
 from aco_plugins.errors import AcoError, located, unknown
 from aco_plugins.fingerprint import code_digest, digest, file_digest
 from aco_plugins.plugins.resolve import Resolved, Source, existing_file, find_source, resolve
-from aco_plugins.settings import from_percent, number_or_text
+from aco_plugins.settings import as_typed
 from aco_plugins.study.file import Study
 from aco_plugins.study.instance_files import Optima
 
@@ -138,20 +138,15 @@ class Recipes:
             value = written.get(placeholder)
             if value is None or isinstance(value, list | dict):
                 raise AcoError(f"the program '{name}' takes {{{placeholder}}}. Give it one value.")
-            value = from_percent(number_or_text(str(value)))
-            settings[placeholder] = value
+            settings[placeholder] = as_typed(value)
         settings["seed"] = written.get("seed")
         order, maximise = InstanceOrder("none", {}, None, 0), False
         if "instance" in settings:
             path = existing_file(folder, written["instance"])
             settings["instance"] = os.path.relpath(path)
+            content = _content(path)
             order = InstanceOrder(
-                _instance_key(_content(path)),
-                {},
-                _content(path),
-                0,
-                settings["instance"],
-                _content(path),
+                _instance_key(content), {}, content, 0, settings["instance"], content
             )
         if written.get("problem") is not None:
             problem = self.registry.find("problem", written["problem"]).plugin

@@ -26,6 +26,11 @@ class Config(Declared):
             return [name.strip() for name in studies.split(",")]
         return studies if isinstance(studies, list) else [studies]
 
+    @property
+    def match(self) -> str:
+        """The field by which a wanted run is found in the store."""
+        return "request" if self.keep_old_runs else "key"
+
     def read_studies(self) -> list[Study]:
         studies: dict[str, Study] = {}
         for entry in self.studies:

@@ -1,7 +1,7 @@
 """What one step of a study leaves for the next: its runs with their traces, and tables."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -63,14 +63,19 @@ def load_data(folder: Path) -> Data:
     )
 
 
-def stamp_section(stamp: Path, section: Section, tables: Mapping[str, pd.DataFrame] = {}) -> None:
+def stamp_section(
+    stamp: Path,
+    section: Section,
+    tables: Mapping[str, pd.DataFrame] = {},
+    others: Sequence[Path] = (),
+) -> None:
     """Stamp a finished section, keeping `tables` beside it for the next step."""
     kept = {name: stamp.with_suffix(f".{name}.parquet") for name in tables}
     for name, path in kept.items():
         with replacing(path) as draft:
             mixed = tables[name].select_dtypes(object, exclude="str").columns
             tables[name].astype(dict.fromkeys(mixed, "str")).to_parquet(draft, index=False)
-    files = [*(stamp.parents[1] / file for file in section["files"]), *kept.values()]
+    files = [*(stamp.parents[1] / file for file in section["files"]), *kept.values(), *others]
     write_stamp(stamp, files, {"section": section, "tables": {k: str(v) for k, v in kept.items()}})
 
 

@@ -6,9 +6,9 @@ from aco_plugins.study.cells import Cell, Run
 from aco_plugins.workflow.checked import Checked
 
 
-def design_table(checked: Checked, runs: list[Run], old: bool) -> dict[str, Any]:
+def design_table(checked: Checked, runs: list[Run], match: str) -> dict[str, Any]:
     study = checked.study
-    return run_table(checked.cells, runs, old) | {
+    return run_table(checked.cells, runs, match) | {
         "shape": checked.shape._asdict(),
         "named": [factor.column for factor in study.factors if factor.named],
         "sets": [sorted(factor.sets) for factor in study.factors],
@@ -19,10 +19,10 @@ def design_table(checked: Checked, runs: list[Run], old: bool) -> dict[str, Any]
     }
 
 
-def run_table(cells: list[Cell], runs: list[Run], old: bool) -> dict[str, Any]:
+def run_table(cells: list[Cell], runs: list[Run], match: str) -> dict[str, Any]:
     position = {id(cell): at for at, cell in enumerate(cells)}
     return {
-        "match": "request" if old else "key",
+        "match": match,
         "cells": {
             "levels": [cell.levels for cell in cells],
             "instance": [cell.recipe.instance.key for cell in cells],
@@ -35,6 +35,6 @@ def run_table(cells: list[Cell], runs: list[Run], old: bool) -> dict[str, Any]:
             "cell": [position[id(run.cell)] for run in runs],
             "replicate": [run.replicate for run in runs],
             "key": [run.key for run in runs],
-            "request": [run.request for run in runs] if old else [],
+            "request": [run.request for run in runs] if match == "request" else [],
         },
     }

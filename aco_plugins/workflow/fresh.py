@@ -14,9 +14,7 @@ from aco_plugins.errors import AcoError, located
 from aco_plugins.execution.instances import make_instance
 from aco_plugins.execution.orders import cell_work, instance_work
 from aco_plugins.execution.shard import run_shard
-from aco_plugins.files import write_text
 from aco_plugins.store.instances import is_ready
-from aco_plugins.store.layout import PARTS, RESULTS, WANTED
 from aco_plugins.store.shards import stored
 from aco_plugins.study.cells import Cell, runs_of, written_settings
 from aco_plugins.study.factors import Factor, Level
@@ -48,17 +46,12 @@ def run_points(
                 make_instance(instance_work(order, seconds, recipes))
 
     runs = [run for cell in cells.values() for run in runs_of(study, cell, replicates, "fresh")]
-    old = job["keep_old_runs"]
-    have = stored("request" if old else "key")
-    missing = {r.key: (r, recipes) for r in runs if (r.request if old else r.key) not in have}
+    have = stored(job["match"])
+    missing = {r.key: (r, recipes) for r in runs if getattr(r, job["match"]) not in have}
     for message in run_shard(job["name"], cell_work(missing.values())).values():
         raise AcoError(f"{study.name}: a run of {job['label']} failed: {message}")
-    design = run_table(list(cells.values()), runs, old)
-    table = collect(design | {"shape": {"levels": [POINT]}, "named": [], "sets": [[]]})[0]
-    write_text(
-        RESULTS / study.name / PARTS / f"{job['label']}.fresh{WANTED}", "\n".join(table["run"])
-    )
-    return table
+    design = run_table(list(cells.values()), runs, job["match"])
+    return collect(design | {"shape": {"levels": [POINT]}, "named": [], "sets": [[]]})[0]
 
 
 def _levels(factor: Factor, value: Any, data: Data) -> Iterator[Level]:

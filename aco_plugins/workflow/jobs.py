@@ -15,6 +15,8 @@ from aco_plugins.files import read_json, write_json
 from aco_plugins.fingerprint import digest, file_digest
 from aco_plugins.store.layout import WORK
 
+STEPS = "aco_plugins.workflow.steps"
+
 
 @dataclass
 class Job:
@@ -29,12 +31,18 @@ class Job:
     seconds: float = 60
     megabytes: int = 1000
     stale: bool = True
+    imports: list[str] = field(default_factory=list)
+    """The modules that its step will load when it gets to them."""
     details: Callable[[], dict[str, Any]] = dict
     """What its step is to do. It can be large, so it is made only if anything runs."""
 
     @property
     def file(self) -> Path:
         return WORK / f"{self.name}.job"
+
+    @property
+    def modules(self) -> list[str]:
+        return [f"{STEPS}.{self.step}", *self.imports]
 
 
 def stamped(step: str, label: str, folder: Path, depends_on: Any) -> Job:

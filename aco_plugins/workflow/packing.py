@@ -18,6 +18,7 @@ from aco_plugins.workflow.jobs import Job, unstamped
 MOST_INSTANCE_JOBS = 16
 MOST_SHARD_RUNS = 20_000
 SHORTEST, LONGEST = 4, 30  # seconds in a laptop's shard: a job costs one to start
+ENGINE = ["aco_plugins.engine.compiler", "aco_plugins.local_search", "pandas"]  # Parquet loads it
 Missing = list[tuple[Run, Recipes]]
 
 
@@ -63,7 +64,7 @@ def shard_jobs(
             job.inputs = sorted({instances[key].stamp for key in needed})
             job.exclusive, job.seconds = exclusive, sum(recipe.seconds for recipe in recipes)
             job.megabytes = _megabytes(max(recipe.instance.components for recipe in recipes))
-            job.details = partial(_shard_details, shard)
+            job.imports, job.details = ENGINE, partial(_shard_details, shard)
             yield job, shard
 
 

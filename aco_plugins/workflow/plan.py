@@ -11,6 +11,7 @@ from aco_plugins.errors import AcoError, located
 from aco_plugins.files import read_json, write_json, write_text
 from aco_plugins.store.layout import LOGS, WANTED, WORK
 from aco_plugins.workflow.jobs import Job
+from aco_plugins.workflow.workers import carry_out
 
 RULES = Path(__file__).with_name("rules")
 INDEX = WORK / "plan.json"
@@ -41,6 +42,9 @@ class Plan:
 
     def minutes(self, wildcards: Any, attempt: int) -> int:
         return minutes(self.jobs[wildcards.job], attempt)
+
+    def do(self, name: str, log: Any, threads: int, resources: Any) -> None:
+        carry_out(self.jobs[name], log[0], threads, resources.tmpdir)
 
     def publish(self) -> None:
         """Write down each job for the process that will do it."""

@@ -22,10 +22,9 @@ def plan_jobs(
         config = validate(Config, dict(written))
     studies = [check(study) for study in config.read_studies()]
     with located(RESULTS):
-        old = config.keep_old_runs
-        have = stored("request" if old else "key")
+        have = stored(config.match)
     wanted = [list(checked.runs()) for checked in studies]
-    lacking = [[r for r in runs if (r.request if old else r.key) not in have] for runs in wanted]
+    lacking = [[r for r in runs if getattr(r, config.match) not in have] for runs in wanted]
     missing = {
         run.key: (run, checked.recipes)
         for checked, runs in zip(studies, lacking, strict=True)
@@ -39,7 +38,7 @@ def plan_jobs(
     for checked, runs, absent in zip(studies, wanted, lacking, strict=True):
         keys = {cell.recipe.instance.key for cell in checked.cells} & instances.keys()
         awaited = {shard_of[run.key] for run in absent} | {instances[key].stamp for key in keys}
-        results = result_jobs(checked, runs, sorted(awaited), old)
+        results = result_jobs(checked, runs, sorted(awaited), config.match)
         jobs += results
         lines.append(
             f"{checked.study.name}: {len(runs):,} runs, {len(absent):,} to run{_redo(results)}."

@@ -1,5 +1,6 @@
 """Jobs that turn a study's runs into its results."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,45 +11,44 @@ from aco_plugins.store.layout import PARTS, RESULTS, STORE
 from aco_plugins.study.cells import Run
 from aco_plugins.workflow.checked import Checked
 from aco_plugins.workflow.design import design_table
-from aco_plugins.workflow.jobs import Job, stamped, unstamped
+from aco_plugins.workflow.jobs import STEPS, Job, stamped, unstamped
 
-STEPS = "aco_plugins.workflow.steps"
 TEMPLATES = sorted((Path(__file__).parents[1] / "report" / "templates").glob("*.html"))
 
 
-def result_jobs(checked: Checked, runs: list[Run], awaited: list[str], old: bool) -> list[Job]:
-    """Aggregation, each analysis and figure, and last the report."""
+def result_jobs(checked: Checked, runs: list[Run], awaited: list[str], match: str) -> list[Job]:
+    """Aggregation, each figure and analysis, and last the report."""
     study = checked.study
     follow = partial(_follow, study.name, len(runs))
-    design = design_table(checked, runs, old)
-    seconds = study.file.optimum_seconds
-    aggregate = follow("aggregate", "", [], design, [seconds], awaited)
-    jobs, sections, kinds = [aggregate], [], set()
+    design = design_table(checked, runs, match)
+    aggregate = follow("aggregate", "", [], design, [study.file.optimum_seconds], awaited=awaited)
+    sections = [
+        [follow("figure", name, [aggregate], _declared(name, plot), module=plot.module)]
+        for name, plot in checked.figures.items()
+    ]
+    kinds = set()
     for name, analysis in checked.analyses.items():
         details = _declared(name, analysis) | {"prefix": f"{name}_" * (analysis.kind in kinds)}
         kinds.add(analysis.kind)
         published = getattr(analysis, "published", None)
-        sources = [code_digest(analysis.module), published and file_digest(Path(published))]
-        stages = [follow("analyse", name, [aggregate], details, sources)]
+        sources = [published and file_digest(Path(published))]
+        stages = [follow("analyse", name, [aggregate], details, sources, analysis.module)]
         if isinstance(analysis, Tune):
-            again = {"path": str(study.path), "keys": study.runnable_keys(), "keep_old_runs": old}
-            stages.append(follow("confirm", name, stages[-1:], details | again, []))
+            again = {"path": str(study.path), "keys": study.runnable_keys(), "match": match}
+            stages.append(follow("confirm", name, stages[-1:], details | again))
             typical = sum(cell.recipe.seconds for cell in checked.cells) / len(checked.cells)
             stages[-1].seconds += 20 * analysis.replicates * typical
             stages[-1].exclusive = study.file.exclusive
         if analysis.plots:
-            stages.append(
-                follow("plots", name, stages[-1:], details, [code_digest(analysis.plots)])
-            )
-        jobs += stages
-        sections.append([stage.stamp for stage in stages])
-    for name, plot in checked.figures.items():
-        jobs.append(
-            follow("figure", name, [aggregate], _declared(name, plot), [code_digest(plot.module)])
-        )
-        sections.insert(len(sections) - len(checked.analyses), [jobs[-1].stamp])
-    page = {"title": study.file.title or study.name, "description": study.file.description}
-    page |= {"overview": aggregate.stamp, "sections": sections}  # type: ignore[dict-item]
+            stages.append(follow("plots", name, stages[-1:], details, module=analysis.plots))
+        sections.append(stages)
+    page = {
+        "title": study.file.title or study.name,
+        "description": study.file.description,
+        "overview": aggregate.stamp,
+        "sections": [[job.stamp for job in stages] for stages in sections],
+    }
+    jobs = [aggregate, *(job for stages in sections for job in stages)]
     return [*jobs, follow("report", "", jobs, page, list(map(file_digest, TEMPLATES)))]
 
 
@@ -70,14 +70,16 @@ def _follow(
     label: str,
     after: list[Job],
     details: dict[str, Any],
-    sources: list[Any],
-    awaited: list[str] | None = None,
+    sources: Sequence[Any] = (),
+    module: str = "",
+    awaited: Sequence[str] = (),
 ) -> Job:
     earlier = [job.name.rpartition(".")[0] for job in after]
-    depends_on = [digest(details), sources, earlier, code_digest(f"{STEPS}.{step}")]
+    imports = [module] if module else []
+    depends_on = [digest(details), sources, earlier, code_digest(f"{STEPS}.{step}", *imports)]
     job = stamped(step, label, RESULTS / study / PARTS, depends_on)
     job.study, job.message = study, f"{study}: {step} {label}".strip()
-    job.inputs = [job.stamp for job in after] + (awaited or [])
+    job.inputs, job.imports = [*(job.stamp for job in after), *awaited], imports
     job.seconds, job.megabytes = 60 + runs / 1000, 1500 + runs // 100
     job.details = lambda: details
     return _after(job, bool(awaited) or any(job.stale for job in after))

@@ -100,3 +100,10 @@ def test_a_compile_error_says_where_and_what_to_do(tmp_path, name, choice, advic
 def test_a_class_may_ask_to_allocate(tmp_path):
     choice = "np.arange(offer.size())[-1]"
     assert first_pick(rule(tmp_path, "may_allocate", choice, options="(allocates=True)")) == 4
+
+
+def test_a_method_may_print_and_call_numba_code_of_its_own(tmp_path, capsys):
+    imports = "from numba import njit\nhalf = njit(lambda number: number // 2)"
+    more = "def told(self, size):\n        print('on offer', size)\n        return half(size)"
+    assert first_pick(rule(tmp_path, "prints", "self.told(offer.size())", imports, more=more)) == 2
+    assert "on offer 5" in capsys.readouterr().out

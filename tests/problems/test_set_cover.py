@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 from aco_plugins import AcoError, solve
 from aco_plugins.engine.buffer import buffer
 from aco_plugins.engine.plugin import Context
 from aco_plugins.engine.random import seeded
 from aco_plugins.engine.settings import EngineSettings
+from aco_plugins.local_search.cover_exchange import CoverExchange
+from aco_plugins.problems.lists import Lists, transposed
 from aco_plugins.problems.set_cover.instance import SetCover
 from aco_plugins.problems.set_cover.problem import SetCoverProblem
+from aco_plugins.problems.set_cover.random import RandomCover
 from aco_plugins.problems.set_cover.sortcap import Sortcap
 
 
@@ -60,3 +64,33 @@ def test_bad_instances_are_named():
         SetCover.from_matrix([[1, np.nan]], [1, 1])
     with pytest.raises(AcoError, match="Keep one"):
         solve("set_cover", "sortcap", density=0.1, radius=300)
+
+
+@given(st.integers(0, 2**31), st.integers(1, 100))
+def test_the_lagrangian_bound_is_just_below_the_linear_programs(seed, max_cost):
+    recipe = RandomCover(rows=30, columns=120, density=0.1, max_cost=max_cost, instance_seed=seed)
+    instance = recipe.generate()
+    matrix, (prices, reduced, bound) = instance.matrix(), instance.relaxed
+    exact = linprog(instance.costs, -matrix, -np.ones(30), bounds=(0, 1)).fun
+    assert 0.96 * exact <= bound <= exact + 1e-9
+    assert reduced == pytest.approx(instance.costs - matrix.T @ prices)
+
+
+@given(st.lists(st.sets(st.integers(0, 299)), min_size=1, max_size=9))
+def test_transposed_lists(rows):
+    entries = np.array([entry for row in rows for entry in row], np.uint32)
+    columns = transposed(Lists(np.cumsum([0, *map(len, rows)]), entries), 300)
+    for column in range(300):
+        assert list(columns.of(column)) == [at for at, row in enumerate(rows) if column in row]
+
+
+def test_searches_start_short_and_double():
+    instance = RandomCover().generate()
+    search, cover, rng = CoverExchange(first_steps=3).state(instance), buffer(201), seeded(1)
+    clocks = []
+    with np.errstate(over="ignore"):
+        for _ in range(3):
+            cover.replace(np.array(instance.greedy_cover))
+            search.improve(cover, rng)
+            clocks.append(search.now.clock)
+    assert clocks == [3, 9, 21]

@@ -137,7 +137,7 @@ def test_pseudo_random_mixes_the_best_with_roulette(scene):
 @pytest.mark.parametrize("iterations", [1, 3])
 @pytest.mark.parametrize("sampling", ["scan", "indexed"])
 def test_roulette_over_rows_of_edges(sampling, iterations):
-    written = {"problem": "tsp", "instance": "random", "cities": 12, "candidates": 5, "beta": 2}
+    written = {"problem": "tsp", "instance": "random", "cities": 12, "candidates": 8, "beta": 2}
     written |= {"ants": ANTS, "iterations": iterations, "sampling": sampling, "evaporation": 0.9}
     setup, source, _ = resolve(written, load_registry())
     instance = source.load()
@@ -146,14 +146,14 @@ def test_roulette_over_rows_of_edges(sampling, iterations):
     machine_code(advance, parts)(*parts)
     tours = parts.colony.solutions.items().reshape(-1, 12)
     scores, cities = np.full((12, 12), -np.inf), np.arange(12)[:, None]
-    lengths = instance.metric.between(cities, instance.near[:, :5])
-    scores[cities, instance.near[:, :5]] = np.log(2) * parts.trails.level[:-1].reshape(
-        12, 5
+    lengths = instance.metric.between(cities, instance.near[:, :8])
+    scores[cities, instance.near[:, :8]] = np.log(2) * parts.trails.level[:-1].reshape(
+        12, 8
     ) - 2 * np.log(lengths)
-    for step in (1, 4, 8):
+    for step in (1, 4, 8, 10):
         for city in range(0, 12, 3):
             here = tours[tours[:, step - 1] == city]
-            taken = (here[:, :step, None] == instance.near[city, :5]).any(axis=1).all(axis=1)
+            taken = (here[:, :step, None] == instance.near[city, :8]).any(axis=1).all(axis=1)
             assert worst_p(here[~taken], scores[city], roulette_chances, [step]) > 1e-5
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from aco_plugins.analysis.findings import listing
 from aco_plugins.analysis.regression.model import Modelled
 from aco_plugins.errors import AcoError
-from aco_plugins.settings import from_percent, number_or_text
+from aco_plugins.settings import as_typed
 
 MOST_HELD = 24  # with more combinations than this, one setting is found for their average
 STARTS = 8
@@ -76,7 +76,7 @@ def named_points(model: Modelled, named: Mapping[str, Mapping[str, Any]]) -> pd.
             if column not in model.predictors:
                 raise AcoError(f"'{label}' sets {name}, which is not a factor of the model.")
             if model.predictors[column].numeric:
-                row[column] = from_percent(number_or_text(str(typed)))
+                row[column] = as_typed(typed)
                 if isinstance(row[column], str) or (
                     model.predictors[column].log and row[column] <= 0
                 ):

@@ -9,7 +9,7 @@ from pydantic import Field
 from aco_plugins.api import AcoError, Reader
 from aco_plugins.problems.columns import Columns
 from aco_plugins.problems.knapsack.instance import MOST_ITEMS, Knapsack
-from aco_plugins.problems.numbers import Numbers, pick, starts_with_numbers
+from aco_plugins.problems.numbers import Numbers, pick, starts_with_numbers, text_of
 
 BLOCK = re.compile(r"^n +(\S+)[ ,]*\n\s*c +(\S+?)[ ,]*\n(?:\s*(?:z|time) .*\n)*", re.MULTILINE)
 
@@ -23,7 +23,7 @@ class KnapsackFile(Reader):
     """The weight that the knapsack holds. It replaces the file's own, or a column capacity."""
 
     def read(self, path: Path) -> Knapsack:
-        text = "" if path.suffix.lower() == ".xlsx" else path.read_text("utf-8-sig")
+        text = text_of(path)
         blocks = list(BLOCK.finditer(text))
         block = pick(self.index, len(blocks) or 1)
         if blocks:

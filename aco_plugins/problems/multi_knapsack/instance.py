@@ -21,7 +21,8 @@ from aco_plugins.api import (
 )
 from aco_plugins.problems.exact import amounts, as_integers, per_unit, total, whole_capacity
 from aco_plugins.problems.highs import minimise
-from aco_plugins.problems.lagrangian import prices
+from aco_plugins.problems.lagrangian import relax
+from aco_plugins.problems.lists import Lists
 from aco_plugins.problems.numbers import Numbers, pick
 
 MOST_ITEMS = 1_000_000
@@ -79,7 +80,9 @@ class MultiKnapsack(Instance):
         shares = per_unit(self.weights.T, self.capacities).T
         feasible = self._greedy(per_unit(self.values, shares.sum(axis=0)))
         ones = np.ones(len(shares))
-        priced = prices(-self.values, -shares, -ones, -feasible, 0 * ones)
+        rows = np.tile(np.arange(ones.size, dtype=np.uint32), self.values.size)
+        columns = Lists(np.arange(0, rows.size + 1, ones.size), rows)
+        priced = relax(-self.values, columns, -shares.T.ravel(), -ones, -feasible, 0 * ones).prices
         return per_unit(self.values, (priced + 1e-3 * priced.mean()) @ shares)
 
     def greedy(self) -> float:

@@ -4,11 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from aco_plugins.problems.lagrangian import prices
+from aco_plugins.api import Integers
 from aco_plugins.problems.set_cover.instance import SetCover
 
 PER_ROW = 5
 FEW = 500  # so few columns are all kept
+SHARE = 0.25
 
 
 @lru_cache(maxsize=1)
@@ -20,16 +21,22 @@ def core_of(instance: SetCover) -> SetCover:
     costs, rows = instance.costs, instance.rows
     if costs.size <= FEW:
         return instance
-    matrix, entry_rows = instance.matrix().tocsc(), instance.entry_rows()
-    shares = (costs / np.maximum(np.diff(matrix.indptr), 1))[instance.columns]
-    start = np.minimum.reduceat(shares, instance.starts[:-1])
-    reduced = costs - matrix.T @ prices(costs, matrix, np.ones(rows), instance.greedy(), start)
-    rank = np.empty(costs.size, np.int64)
-    rank[np.argsort(reduced, kind="stable")] = np.arange(costs.size)
-    kept = rank < max(FEW, PER_ROW * rows)
-    by_rank = np.sort(entry_rows * costs.size + rank[instance.columns]) % costs.size
-    leading = np.arange(by_rank.size) - instance.starts[entry_rows] < PER_ROW
-    kept |= np.isin(rank, by_rank[leading])
-    entries = kept[instance.columns]
-    starts = np.searchsorted(entry_rows[entries], np.arange(rows + 1))
-    return SetCover(costs, starts, instance.columns[entries])
+    _, reduced, bound = instance.relaxed
+    ranked = np.argsort(reduced, kind="stable")
+    # A cover costs at least the bound plus its columns' reduced costs, and none takes much of that.
+    useful = np.count_nonzero(reduced <= SHARE * (instance.greedy() - bound))
+    kept = _leading_in_rows(instance, ranked)
+    kept[ranked[: min(max(FEW, PER_ROW * rows), useful)]] = True
+    entries = np.flatnonzero(kept[instance.columns])
+    return SetCover(costs, np.searchsorted(entries, instance.starts), instance.columns[entries])
+
+
+def _leading_in_rows(instance: SetCover, ranked: Integers) -> Integers:
+    """Whether each column is among the first few of any row."""
+    rank, leading = np.argsort(ranked).astype(np.int32), np.zeros(ranked.size + 1, bool)
+    ranks, lengths = rank[instance.columns], np.diff(instance.starts)
+    for _ in range(PER_ROW):
+        least = np.minimum.reduceat(ranks, instance.starts[:-1])
+        leading[least] = True
+        ranks[ranks == np.repeat(least, lengths)] = ranked.size
+    return leading[rank]

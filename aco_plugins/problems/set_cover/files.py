@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from aco_plugins.api import AcoError, Floats, Integers
-from aco_plugins.problems.numbers import Numbers, starts_with_numbers
+from aco_plugins.problems.numbers import Numbers, starts_with_numbers, text_of
 from aco_plugins.problems.places import PlacesReader
 from aco_plugins.problems.set_cover.instance import SetCover
 
@@ -27,7 +27,7 @@ class SetCoverFile(PlacesReader):
     """How far a site reaches, for a table of places."""
 
     def read(self, path: Path) -> SetCover:
-        text = "" if path.suffix.lower() == ".xlsx" else path.read_text("utf-8-sig")
+        text = text_of(path)
         if not starts_with_numbers(text):
             return self._from_places(path)
         if self.radius is not None:

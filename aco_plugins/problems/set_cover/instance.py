@@ -2,26 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aco_plugins.api import AcoError, Floats, Instance, Integers, Outcome, Reference, compiled
+from aco_plugins.api import AcoError, Floats, Instance, Integers, Outcome, Reference
 from aco_plugins.problems.exact import amounts, as_integers, per_unit, total
 from aco_plugins.problems.highs import minimise
+from aco_plugins.problems.lagrangian import Relaxed, relax
+from aco_plugins.problems.lists import Lists, owners, transposed
 from aco_plugins.problems.places import draw_sites
-
-
-@compiled
-class Lists(NamedTuple):
-    """Lists of integers, end to end."""
-
-    starts: Integers
-    entries: Integers
-
-    def of(self, owner: int) -> Integers:
-        return self.entries[self.starts[owner] : self.starts[owner + 1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +50,7 @@ class SetCover(Instance):
             raise AcoError(f"no column covers row {row} (counting from 0), so there is no cover.")
         if not 0 <= self.columns.min() <= self.columns.max() < self.costs.size:
             raise AcoError(f"columns must lie between 0 and {self.costs.size - 1}.")
-        pairs = np.sort(self.entry_rows() * self.costs.size + self.columns)
+        pairs = np.sort(owners(self.by_row) * np.int64(self.costs.size) + self.columns)
         for pair in pairs[1:][np.diff(pairs) == 0][:1]:
             raise AcoError("row {} lists column {} twice.".format(*divmod(pair, self.costs.size)))
 
@@ -69,13 +60,11 @@ class SetCover(Instance):
 
     @cached_property
     def by_row(self) -> Lists:
-        return Lists(self.starts, self.columns)
+        return Lists(self.starts, self.columns.view(np.uint32))
 
     @cached_property
     def by_column(self) -> Lists:
-        order = np.argsort(self.columns, kind="stable")
-        starts = np.searchsorted(self.columns[order], np.arange(self.costs.size + 1))
-        return Lists(starts, self.entry_rows()[order].astype(np.int32))
+        return transposed(self.by_row, self.costs.size)
 
     @cached_property
     def whole_costs(self) -> tuple[Integers, float]:
@@ -97,6 +86,13 @@ class SetCover(Instance):
                 gains[self.by_row.of(row)] -= 1
             covered[rows] = True
         return cover
+
+    @cached_property
+    def relaxed(self) -> Relaxed:
+        shares = self.costs / np.maximum(np.diff(self.by_column.starts), 1)
+        start = np.minimum.reduceat(shares[self.columns], self.starts[:-1])
+        ones = np.broadcast_to(1.0, self.columns.shape)
+        return relax(self.costs, self.by_column, ones, np.ones(self.rows), self.greedy(), start)
 
     def greedy(self) -> float:
         return self._cost(self.greedy_cover)
@@ -125,6 +121,3 @@ class SetCover(Instance):
     def _cost(self, cover: Integers | list[int]) -> float:
         costs, scale = self.whole_costs
         return total(costs, np.asarray(cover), scale)
-
-    def entry_rows(self) -> Integers:
-        return np.repeat(np.arange(self.rows), np.diff(self.starts))

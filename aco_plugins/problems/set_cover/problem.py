@@ -17,9 +17,10 @@ from aco_plugins.api import (
     variables,
 )
 from aco_plugins.problems.exact import total
+from aco_plugins.problems.lists import Lists
 from aco_plugins.problems.set_cover.core import core_of
 from aco_plugins.problems.set_cover.files import SetCoverFile
-from aco_plugins.problems.set_cover.instance import Lists, SetCover
+from aco_plugins.problems.set_cover.instance import SetCover
 from aco_plugins.problems.set_cover.random import RandomCover
 from aco_plugins.problems.set_cover.sortcap import Sortcap
 
@@ -40,10 +41,12 @@ class SetCoverProblem(Problem):
         "update": "max_min",
         "evaporation": 0.3,
         "ants": 4,
-        "beta": 3,
+        "beta": 5,
+        "heuristic": "reduced_cost",
         "core": True,
         "local_search": "cover_exchange",
         "steps": 20000,
+        "first_steps": 16,
         "seconds": 10,
         "patience": 20,
     }
@@ -52,13 +55,16 @@ class SetCoverProblem(Problem):
     """The ants' first row: one random row for all, or spread evenly. It is drawn each iteration."""
     core: bool = False
     """Choose only among the columns of low Lagrangian reduced cost: about five for each row."""
+    heuristic: Literal["cost", "reduced_cost"] = "cost"
+    """What η divides the new rows by: the cost, or a tenth of it plus any positive reduced cost."""
 
     def space(self, instance: SetCover) -> Space:
-        longest, choices = (
-            min(instance.rows + 1, instance.costs.size),
-            self._searched(instance).columns.size,
-        )
-        return Space(instance.cheapness, longest, choices / instance.rows)
+        longest = min(instance.rows + 1, instance.costs.size)
+        choices = self._searched(instance).columns.size
+        heuristic = instance.cheapness
+        if self.heuristic == "reduced_cost":
+            heuristic = heuristic / (0.1 + np.maximum(instance.relaxed.reduced, 0) * heuristic)
+        return Space(heuristic, longest, choices / instance.rows)
 
     def _searched(self, instance: SetCover) -> SetCover:
         return core_of(instance) if self.core else instance

@@ -7,7 +7,7 @@ import numpy as np
 
 from aco_plugins.api import AcoError, Floats
 from aco_plugins.errors import unknown
-from aco_plugins.problems.numbers import Numbers
+from aco_plugins.problems.numbers import Numbers, text_of
 from aco_plugins.problems.places import PlacesReader
 from aco_plugins.problems.tsp.instance import MOST_CITIES, Tsp
 
@@ -33,7 +33,7 @@ class TspFile(PlacesReader):
     """TSPLIB's TSP or ATSP, or a table with x and y or with latitude and longitude."""
 
     def read(self, path: Path) -> Tsp:
-        text = "" if path.suffix.lower() == ".xlsx" else path.read_text("utf-8-sig")
+        text = text_of(path)
         if IS_TSPLIB.search(text, 0, 10_000):
             return _Tsplib(text).instance()
         places = self.places(path, MOST_CITIES)

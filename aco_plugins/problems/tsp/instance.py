@@ -12,7 +12,8 @@ from aco_plugins.api import AcoError, Floats, Generator, Instance, Integers, Out
 from aco_plugins.problems.exact import MOST_TOTAL, as_integers
 from aco_plugins.problems.places import label_map
 from aco_plugins.problems.tsp import neighbours
-from aco_plugins.problems.tsp.metric import GEO, KINDS, SPHERE, Metric, geo_radians
+from aco_plugins.problems.tsp.districts import Districts, divide
+from aco_plugins.problems.tsp.metric import EUCLIDEAN, GEO, KINDS, SPHERE, Metric, geo_radians
 
 MOST_CITIES = 200_000
 MOST_NEAR = 64
@@ -72,6 +73,9 @@ class Tsp(Instance):
     @cached_property
     def metric(self) -> Metric:
         metric, cities = self._metric_and_units[0], np.arange(self.size)
+        x, y, z = metric.points.T * metric.scale
+        if metric.kind == EUCLIDEAN and not z.any():
+            metric = metric._replace(plane=x + 1j * y)
         if metric.matrix.size or self.size > TABULATED.get(metric.kind, 300):
             return metric
         matrix = metric.between(cities[:, None], cities)
@@ -81,6 +85,10 @@ class Tsp(Instance):
     @cached_property
     def near(self) -> Integers:
         return neighbours.nearest(self.metric, self.size, min(MOST_NEAR, self.size - 1))
+
+    @cached_property
+    def districts(self) -> Districts:
+        return divide(neighbours.embedded(self.metric))
 
     def adjacent(self, count: int) -> Integers:
         lists = vars(self).setdefault("_adjacent", {})

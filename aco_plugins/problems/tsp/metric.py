@@ -29,31 +29,24 @@ class Metric(NamedTuple):
     points: Floats  # rows of x, y and z; for GEO, latitude and longitude in radians
     matrix: Floats  # if there is one, it is used whatever the kind
     scale: float  # whole units in one unit of length
+    plane: Any = np.empty(0, complex)  # the usual case, scaled and packed for speed
 
     def between(self, a: Any, b: Any) -> Any:
         a, b = np.uint32(a), np.uint32(b)  # unsigned indices need no check for a minus
         if self.matrix.size:
             return self.matrix[a, b]
-        if self.kind == EUCLIDEAN:
-            dx, dy, dz = self._apart(a, b)
-            return np.floor(np.sqrt(dx * dx + dy * dy + dz * dz) * self.scale + 0.5)
+        if self.plane.size:
+            apart = self.plane[a] - self.plane[b]
+            return np.floor(np.sqrt(apart.real * apart.real + apart.imag * apart.imag) + 0.5)
         return self._by_rarer_formula(a, b)
-
-    def remoteness(self, a: int, b: int) -> float:
-        """Something that rises with the distance, and is cheaper where that takes a root."""
-        if self.matrix.size or self.kind > PSEUDO:
-            return self.between(a, b)
-        dx, dy, dz = self._apart(np.uint32(a), np.uint32(b))
-        return dx * dx + dy * dy + dz * dz
-
-    def _apart(self, a: Any, b: Any) -> tuple[Any, Any, Any]:
-        points = self.points
-        return points[a, 0] - points[b, 0], points[a, 1] - points[b, 1], points[a, 2] - points[b, 2]
 
     @called
     def _by_rarer_formula(self, a: Any, b: Any) -> Any:
         points, kind = self.points, self.kind
-        dx, dy, dz = self._apart(a, b)
+        dx, dy = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1]
+        dz = points[a, 2] - points[b, 2]
+        if kind == EUCLIDEAN:
+            return np.floor(np.sqrt(dx * dx + dy * dy + dz * dz) * self.scale + 0.5)
         if kind == CEILING:
             return np.ceil(np.sqrt(dx * dx + dy * dy + dz * dz))
         if kind == PSEUDO:

@@ -3,9 +3,18 @@
 import numpy as np
 
 from aco_plugins.api import Floats, Integers
-from aco_plugins.problems.tsp.metric import EXPLICIT, GEO, SPHERE, Metric
+from aco_plugins.problems.tsp.metric import (
+    EXPLICIT,
+    GEO,
+    GEO_RADIUS,
+    MAXIMUM,
+    PSEUDO,
+    SPHERE,
+    Metric,
+)
 
 BLOCK = 256
+SHRINK = {PSEUDO: 10**-0.5, MAXIMUM: 3**-0.5}
 FEW = 1000  # cities: up to here all pairs are quicker than importing a tree
 
 
@@ -15,7 +24,7 @@ def nearest(metric: Metric, size: int, count: int) -> Integers:
     if metric.kind != EXPLICIT and size > FEW:
         from scipy.spatial import KDTree
 
-        points = _embedded(metric)
+        points = embedded(metric)
         return _closest(metric, cities, KDTree(points).query(points, count + 1)[1], count)
     blocks = [cities[first : first + BLOCK] for first in range(0, size, BLOCK)]
     return np.vstack(
@@ -50,11 +59,13 @@ def _closest(metric: Metric, cities: Integers, others: Integers, count: int) -> 
     return np.take_along_axis(others, order, axis=1).astype(np.int32)
 
 
-def _embedded(metric: Metric) -> Floats:
-    """Points whose straight-line distances are in about the metric's order."""
+def embedded(metric: Metric) -> Floats:
+    """Points whose straight-line distances are in about the metric's order and units.
+
+    None is more than 0.5 above the true one. A matrix gives all 0.
+    """
     if metric.kind not in (GEO, SPHERE):
-        return metric.points
+        return metric.points * SHRINK.get(metric.kind, metric.scale)
     north, east = metric.points.T[:2] if metric.kind == GEO else np.radians(metric.points.T[1::-1])
-    return np.column_stack(
-        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    )
+    globe = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    return np.column_stack(globe) * (GEO_RADIUS if metric.kind == GEO else metric.scale)

@@ -1,5 +1,6 @@
 """How an ant builds a tour."""
 
+from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -13,13 +14,12 @@ from aco_plugins.api import (
     Problem,
     Random,
     Space,
-    buffer,
-    called,
     compiled,
     index,
     variables,
 )
 from aco_plugins.problems.exact import per_unit
+from aco_plugins.problems.tsp.districts import Districts
 from aco_plugins.problems.tsp.files import TspFile
 from aco_plugins.problems.tsp.instance import MOST_NEAR, RandomTsp, Tsp
 from aco_plugins.problems.tsp.metric import Metric
@@ -81,7 +81,7 @@ class TspProblem(Problem):
             candidates=instance.near[:, : self.candidates].astype(np.uint32).ravel(),
             width=run.space.row,
             is_open=np.empty(instance.size, np.int8),
-            far=buffer(instance.size),
+            districts=deepcopy(instance.districts),
             model=new_model(instance.size, self.new_edges, self.slack),
             now=variables(city=0),
         )
@@ -96,13 +96,13 @@ class Touring(NamedTuple):
     candidates: Any  # for each component, the city that its edge leads to
     width: int  # components for each city
     is_open: Integers
-    far: Buffer  # the open cities as of the last time that no near one was
+    districts: Districts
     model: Model
     now: Any
 
     def begin(self, ant: int, solution: Buffer, rng: Random) -> None:
         self.is_open[:] = 1
-        self.far.clear()
+        self.districts.begin()
         self.model.begin()
         self._visit(rng.below(self.is_open.size), solution)
 
@@ -113,7 +113,8 @@ class Touring(NamedTuple):
         return self.now.city
 
     def allows(self, component: int) -> int:
-        return self.is_open[self.candidates[np.uint32(component)]]
+        city = self.candidates[np.uint32(component)]
+        return index(self.is_open[city])
 
     def offer(self, offer: Offer, solution: Buffer) -> None:
         first = self.now.city * self.width
@@ -157,21 +158,10 @@ class Touring(NamedTuple):
                 trail.append(component)
                 return
 
-    @called
     def _nearest_open(self) -> int:
         here = self.now.city
         for slot in range(self.width, self.near.shape[1]):
-            if self.is_open[self.near[here, slot]]:
-                return self.near[here, slot]
-        listed, kept = self.far.size(), 0
-        for at in range(listed or self.is_open.size):
-            city = self.far.room[at] if listed else at
-            self.far.room[np.uint32(kept)] = city
-            kept += int(self.is_open[np.uint32(city)])
-        self.far.truncate(kept)
-        nearest, shortest = 0, np.inf
-        for city in self.far.items():
-            distance = self.metric.remoteness(here, city)
-            if distance < shortest:
-                nearest, shortest = city, distance
-        return nearest
+            city = np.uint32(self.near[here, np.uint32(slot)])
+            if self.is_open[city]:
+                return index(city)
+        return self.districts.nearest_open(here, self.is_open, self.metric)

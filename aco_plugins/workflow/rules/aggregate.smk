@@ -11,9 +11,9 @@ for job in plan.of("aggregate"):
         log:
             f"results/_store/logs/{job.study}/aggregate.log",
         params:
-            job=str(job.file),
+            job=job.name,
         resources:
             mem_mb=job.megabytes,
             runtime=minutes(job, 1),
-        shell:
-            STEP
+        run:
+            plan.do(params.job, log, threads, resources)

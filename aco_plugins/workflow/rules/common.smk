@@ -3,13 +3,6 @@ import sys
 
 from aco_plugins.workflow.plan import minutes
 
-# Bare `python` is the wrong one when the virtual environment is not active.
-STEP = "{sys.executable:q} -m aco_plugins.workflow.steps {params.job:q} > {log:q} 2>&1"
-
-
-def job_file(wildcards):
-    return str(plan.jobs[wildcards.job].file)
-
 
 def rule_name(job):
     """Rules that write a file under a fixed name exist once for each study."""

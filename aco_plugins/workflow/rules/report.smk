@@ -11,12 +11,12 @@ for job in plan.of("report"):
         log:
             f"results/_store/logs/{job.study}/report.log",
         params:
-            job=str(job.file),
+            job=job.name,
         resources:
             mem_mb=job.megabytes,
             runtime=minutes(job, 1),
-        shell:
-            STEP
+        run:
+            plan.do(params.job, log, threads, resources)
 
 
 localrules:
@@ -32,6 +32,6 @@ rule index:
     log:
         "results/_store/logs/index.log",
     params:
-        job=str(plan.of("index")[0].file),
-    shell:
-        STEP
+        job=plan.of("index")[0].name,
+    run:
+        plan.do(params.job, log, threads, resources)

@@ -11,15 +11,14 @@ rule instances:
     log:
         "results/_store/logs/instances-{job}.log",
     params:
-        job=job_file,
         what=plan.message,
     resources:
         mem_mb=plan.megabytes,
         runtime=plan.minutes,
     message:
         "{params.what}"
-    shell:
-        STEP
+    run:
+        plan.do(wildcards.job, log, threads, resources)
 
 
 use rule instances as runs with:

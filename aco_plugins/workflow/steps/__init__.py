@@ -1,1 +1,1 @@
-"""What each rule runs: `python -m aco_plugins.workflow.steps JOB_FILE`."""
+"""What each rule does: a module with a function `do`, which takes the job as plain data."""

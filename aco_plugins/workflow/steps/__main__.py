@@ -1,3 +1,13 @@
+"""A worker: it reads a job from each line of its input, and answers with the exit status.
+
+Each job runs in a fork, so that it finds its libraries loaded and leaves nothing behind.
+"""
+
+import gc
+import json
+import multiprocessing
+import os
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -5,10 +15,36 @@ from pathlib import Path
 from aco_plugins.errors import AcoError
 from aco_plugins.files import read_json
 
-job = read_json(Path(sys.argv[1]))
-try:
-    import_module(f"{__package__}.{job['step']}").do(job)
-except (AcoError, OSError) as error:
-    sys.exit(f"Error: {error}")
-except KeyboardInterrupt:
-    sys.exit("Interrupted.")
+
+def serve() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):  # the job answers these, and is waited for
+        signal.signal(number, signal.SIG_IGN)
+    gc.disable()
+    for line in sys.stdin:
+        file, log, modules = json.loads(line)
+        for module in modules:
+            import_module(module)
+        gc.freeze()  # a collection in the fork would copy every page
+        process = multiprocessing.get_context("fork").Process(target=_do, args=(file, log))
+        process.start()
+        process.join()
+        print(process.exitcode, flush=True)
+
+
+def _do(file: str, log: str) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.enable()
+    with Path(log).open("wb") as output:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(output.fileno(), stream.fileno())
+    try:
+        job = read_json(Path(file))
+        import_module(f"{__package__}.{job['step']}").do(job)
+    except (AcoError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted.")
+
+
+serve()

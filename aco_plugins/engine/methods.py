@@ -1,0 +1,63 @@
+"""Teaches numba to call the methods of `@compiled` states, and `@kernel` functions."""
+
+from functools import cache, wraps
+from typing import Any, get_origin
+
+import numpy as np
+from numba import types
+from numba.core.typing.templates import (
+    AttributeTemplate,
+    infer_getattr,
+    make_overload_method_template,
+)
+from numba.extending import overload, register_jitable, register_model
+
+from aco_plugins.engine.arguments import model_of
+from aco_plugins.engine.kernels import CLASSES, FUNCTIONS, methods
+from aco_plugins.engine.linking import LinkOnly
+
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+register_model(types.NamedTuple)(model_of)
+_register = cache(register_jitable(pipeline_class=LinkOnly))
+
+
+def register_kernels() -> None:
+    for function in FUNCTIONS:
+        _register(function)
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):
+    """Looks a method up in its own class, so that it hides no other class's field."""
+
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, state: Any, name: str) -> Any:
+        owner = state.instance_class
+        if owner not in CLASSES or name not in methods(owner):
+            return None
+        return _template(self.context, owner, name).resolve(state, f"{owner.__name__}.{name}")
+
+
+@cache
+def _template(context: Any, owner: type, name: str) -> AttributeTemplate:
+    """As `overload_method` makes, but kept out of the list that numba sorts at every lookup."""
+    method = methods(owner)[name]
+
+    @wraps(method)
+    def implementation(*_: Any, **__: Any) -> Any:
+        return method
+
+    # numba returns a view only from a function that counts references.
+    gives_view = get_origin(method.__annotations__.get("return")) is np.ndarray
+    options = OPTIONS | {
+        "_nrt": CLASSES[owner] or gives_view,
+        "forceinline": getattr(method, "inlined", True),
+        "pipeline_class": LinkOnly,
+    }
+    overload(implementation, strict=False, jit_options=options)(implementation)
+    context.refresh()
+    unique = f"{owner.__name__}.{name}"
+    template = make_overload_method_template(types.BaseNamedTuple, unique, implementation, "never")
+    return template(context)

@@ -1,0 +1,45 @@
+"""Hands jobs to processes that stay alive, since most jobs take less time than their imports."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+
+from snakemake.exceptions import WorkflowError
+
+from aco_plugins.workflow.jobs import Job
+
+# Snakemake sets these for a shell command, so that a job keeps to its cores.
+THREAD_LIMITS = [f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")]
+THREAD_LIMITS.append("VECLIB_MAXIMUM_THREADS")
+
+_idle: defaultdict[object, list[subprocess.Popen[str]]] = defaultdict(list)
+
+
+def carry_out(job: Job, log: str, threads: int, scratch: str) -> None:
+    """Runs have workers of their own, which hold no library for statistics or figures."""
+    idle = _idle[job.step == "runs", threads, scratch]
+    try:
+        worker = idle.pop()
+    except IndexError:
+        worker = _start(dict.fromkeys(THREAD_LIMITS, str(threads)) | {"TMPDIR": scratch})
+    assert worker.stdin and worker.stdout
+    print(json.dumps([str(job.file), log, job.modules]), file=worker.stdin, flush=True)
+    if status := worker.stdout.readline():
+        idle.append(worker)
+    if status != "0\n":
+        raise WorkflowError(f"{job.message} failed. The log is {log}")
+
+
+def _start(environment: dict[str, str]) -> subprocess.Popen[str]:
+    worker = subprocess.Popen(
+        [sys.executable, "-m", "aco_plugins.workflow.steps"],
+        env=os.environ | environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    atexit.register(worker.communicate)  # which ends its input, and so the worker
+    return worker
