@@ -131,16 +131,16 @@ def _bare(cells: pd.Series) -> pd.Series:
 
 def _typed(cells: pd.Series, mark: str) -> pd.Series:
     """A column as numbers if all of it is, and otherwise as text in one spelling per level."""
-    distinct = cells.dropna().drop_duplicates()
+    codes, uniques = cells.factorize()
+    distinct = pd.Series(uniques, dtype="str")
     bare, percent = _bare(distinct), distinct.str.endswith("%")
     if not bare.str.fullmatch(NUMBER[mark]).all() or 0 < percent.sum() < len(percent):
         words = distinct.str.replace(r"^'(?=[-=+@])", "", regex=True)  # as our own CSV guards them
         spelling = words.groupby(words.str.casefold()).transform("first")
-        return cells.map(dict(zip(distinct, spelling, strict=True)))
-    digits = bare.str.replace(f"[{',' if mark == '.' else '.'} ']", "", regex=True).str.replace(
-        ",", "."
-    )
-    numbers = digits.astype(float) / (100 if percent.any() else 1)
-    column = cells.map(dict(zip(distinct, numbers, strict=True))).astype(float)
+        return spelling.reindex(codes).set_axis(cells.index)
+    grouping = "," if mark == "." else "."
+    digits = bare.str.replace(f"[{grouping} '+]", "", regex=True).str.replace(",", ".")
+    numbers = digits.astype("double[pyarrow]").astype(float) / (100 if percent.any() else 1)
+    column = numbers.reindex(codes).set_axis(cells.index)
     whole = column.notna().all() and (column == column.round()).all() and column.abs().max() < 2**53
     return column.astype(int) if whole else column

@@ -1,5 +1,6 @@
 """Whole commands, start-up included, in a scratch folder."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,14 +31,15 @@ def _project() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _snakemake(folder: Path, *arguments: object) -> Timed:
-    return timed(SNAKEMAKE, "--cores", 2, *arguments, cwd=folder, NUMBA_CACHE_DIR=folder / "cache")
+def _snakemake(folder: Path, *arguments: object, cores: int = 2) -> Timed:
+    return timed(
+        SNAKEMAKE, "--cores", cores, *arguments, cwd=folder, NUMBA_CACHE_DIR=folder / "cache"
+    )
 
 
 def _searching(folder: Path) -> float:
-    return pd.read_parquet(folder / "results" / "_store" / "runs", columns=["seconds"])[
-        "seconds"
-    ].sum()
+    runs = pd.read_parquet(folder / "results" / "_store" / "runs", columns=["seconds"])
+    return runs["seconds"].sum()
 
 
 def start_up() -> None:
@@ -58,59 +60,27 @@ def start_up() -> None:
         row(" ".join(Path(word).name[:20] for word in words), median(warm), cold)
 
 
-def workflow() -> None:
-    """The default studies from a cold cache."""
-    header(
-        "Step",
-        "Seconds",
-        "Cores kept busy",
-        "CPU seconds outside the search",
-        "Largest process, MB",
-    )
-    default = ["--configfile", "config/replication.yaml"]
+def _studies(config: str, *core_counts: int) -> None:
+    """From nothing with a cold cache, and then again on the warm cache with each count of cores."""
+    header("Cores", "Cache", "Seconds", "Cores busy", "CPU s outside the search", "Largest, MB")
     with _project() as folder:
-        run = _snakemake(folder, *default)
-        row(
-            "2 cores",
-            run.seconds,
-            run.cpu / run.seconds,
-            run.cpu - _searching(folder),
-            run.megabytes,
-        )
-        row(
-            "Nothing to do",
-            median(_snakemake(folder, *default).seconds for _ in range(3)),
-            "",
-            "",
-            "",
-        )
+        for cache, cores in [("cold", 2), *(("warm", count) for count in core_counts)]:
+            shutil.rmtree(folder / "results", ignore_errors=True)
+            run = _snakemake(folder, "--configfile", config, cores=cores)
+            outside = run.cpu - _searching(folder)
+            row(cores, cache, run.seconds, run.cpu / run.seconds, outside, run.megabytes)
+        idle = median(_snakemake(folder, "--configfile", config).seconds for _ in range(3))
+        row(2, "nothing to do", idle, "", "", "")
+
+
+def workflow() -> None:
+    """The default studies."""
+    _studies("config/replication.yaml")
 
 
 def paper() -> None:
-    """config/paper.yaml from nothing, with a cold cache."""
-    header(
-        "Step",
-        "Seconds",
-        "Cores kept busy",
-        "CPU seconds outside the search",
-        "Largest process, MB",
-    )
-    with _project() as folder:
-        run = _snakemake(folder, "--configfile", "config/paper.yaml")
-        row(
-            "2 cores",
-            run.seconds,
-            run.cpu / run.seconds,
-            run.cpu - _searching(folder),
-            run.megabytes,
-        )
-        row(
-            "Nothing to do",
-            _snakemake(folder, "--configfile", "config/paper.yaml").seconds,
-            "",
-            "",
-            "",
-        )
+    """config/paper.yaml."""
+    _studies("config/paper.yaml", 1)
 
 
 def many_runs() -> None:

@@ -6,7 +6,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from time import perf_counter
@@ -18,7 +19,16 @@ from aco_plugins.plugins.resolve import resolve
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
-PEERS = ("acotsp", "faco", "scp", "knapsack", "plink")
+PEERS = {
+    "faco": "the binary of RSkinderowicz/FocusedACO",
+    "acotsp": "the binary of ACOTSP 1.03",
+    "scp": "the binary of arnomoonens/set-covering-problem",
+    "knapsack": "the binary of rexsarah/aco-knapsack-cpp",
+    "antepiseeker": "the binary of wyp1125/AntEpiSeeker",
+    "plink": "the binary of PLINK 1.9",
+    "python": "a Python with colonyx and scikit-opt, and with torch and numba for DeepACO",
+    "deepaco": "a checkout of henry-yeh/DeepACO",
+}
 OPTIONS = argparse.Namespace()
 
 
@@ -36,14 +46,20 @@ def main(*parts: Callable[[], None]) -> None:
     parser.add_argument("--data", type=Path, help="the public files, with an index.csv of values")
     parser.add_argument("--seeds", type=int, default=10)
     for peer in PEERS:
-        parser.add_argument(f"--{peer}", type=Path, help="the path of this peer's binary")
+        parser.add_argument(f"--{peer}", type=Path, help=PEERS[peer])
     parser.parse_args(namespace=OPTIONS)
     for name in OPTIONS.parts or by_name:
         print(f"\n{name}: {by_name[name].__doc__}\n", flush=True)
-        try:
+        with optional():
             by_name[name]()
-        except Unavailable as reason:
-            print(f"Skipped: {reason}")
+
+
+@contextmanager
+def optional() -> Iterator[None]:
+    try:
+        yield
+    except Unavailable as reason:
+        print(f"Skipped: {reason}")
 
 
 class Unavailable(Exception):
@@ -53,7 +69,7 @@ class Unavailable(Exception):
 def option(name: str) -> Path:
     if (path := getattr(OPTIONS, name)) is None:
         raise Unavailable(f"give --{name}")
-    return path.resolve()
+    return path.absolute()
 
 
 def known_value(name: str) -> float:
@@ -66,7 +82,9 @@ def load(problem: str, instance: str | Path, **own: Any) -> Instance:
     return resolve({"problem": problem, "instance": instance} | own, load_registry()).source.load()
 
 
-def timed(*command: object, cwd: Path | str | None = None, **env: object) -> Timed:
+def timed(
+    *command: object, cwd: Path | str | None = None, success: int = 0, **env: object
+) -> Timed:
     """Wall time, CPU time with all its children, and the largest of their peak memories."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryDirectory() as scratch:
         started = perf_counter()
@@ -81,7 +99,7 @@ def timed(*command: object, cwd: Path | str | None = None, **env: object) -> Tim
         seconds = perf_counter() - started
         output.seek(0)
         text = output.read()
-    if status:
+    if os.waitstatus_to_exitcode(status) != success:
         raise RuntimeError(f"{command} failed:\n{text[-3000:]}")
     return Timed(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text)
 

@@ -11,9 +11,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 
-import numpy as np
-from bed_reader import create_bed
-from common import BIN, OPTIONS, header, main, option, row, timed
+from common import BIN, OPTIONS, header, main, row, timed
+from rivals import write_plink
 
 from aco_plugins import solve
 from aco_plugins.problems.epistasis.instance import Genotypes
@@ -60,31 +59,13 @@ def planted_pairs() -> None:
         row(seed, ranks, *found, runs[0].evaluations / runs[0].seconds)
 
 
-def _write_plink(data: Genotypes, path: Path, snps: int) -> None:
-    def planes(bits: np.ndarray) -> np.ndarray:
-        return np.unpackbits(bits.view(np.uint8), axis=-1, bitorder="little").astype(np.int8)
-
-    people = planes(data.bits[0]).any(axis=0)
-    status = np.where(np.arange(people.size) < 64 * data.case_words, "2", "1")[people]
-    labels = {
-        "pheno": status,
-        "sid": data.names[:snps],
-        "chromosome": ["1"] * snps,
-        "bp_position": range(1, snps + 1),
-    }
-    with create_bed(path, people.sum(), snps, labels) as bed:
-        for bits in data.bits[:snps]:
-            low, high = planes(bits)[:, people]
-            bed.write(high + (1 - low))
-
-
 def from_a_file() -> None:
-    """`aco solve` with no settings on PLINK files, and PLINK's scan of 10,000 SNPs scaled up."""
+    """`aco solve` with no settings on PLINK files."""
     _, data, _ = next(_data_sets())
     header("Program", "Seconds", "MB", "Pairs a second", "Found")
     with tempfile.TemporaryDirectory() as folder:
-        _write_plink(data, Path(folder) / "all.bed", SNPS)
-        _write_plink(data, Path(folder) / "some.bed", 10_000)
+        write_plink(data, Path(folder) / "all.bed", SNPS)
+        write_plink(data, Path(folder) / "some.bed", 100)
         timed(BIN / "aco", "solve", "epistasis", "some.bed", "evaluations=1", cwd=folder)
         run = timed(BIN / "aco", "solve", "epistasis", "all.bed", "--json", cwd=folder)
         result = json.loads(run.output.splitlines()[-1])
@@ -96,9 +77,6 @@ def from_a_file() -> None:
             result["evaluations"] / result["seconds"],
             found,
         )
-        scan = ["--bfile", "some", "--allow-no-sex", "--fast-epistasis", "boost", "--threads", 1]
-        rate = math.comb(10_000, 2) / timed(option("plink"), *scan, cwd=folder).seconds
-        row("PLINK, every pair", math.comb(SNPS, 2) / rate, "", rate, "")
 
 
 def no_marginal_effect() -> None:

@@ -1,8 +1,6 @@
 """What the recommended settings reach in a given time, beside the peers in that time."""
 
 import re
-import tempfile
-from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
@@ -53,16 +51,7 @@ def covers() -> None:
         instance, peers = load("set_cover", file), ["", ""]
         if seconds > 2:
             theirs = 30 if name == "rail507" else seconds
-            with tempfile.NamedTemporaryFile("w") as by_row:  # the only layout that it reads
-                rows = np.split(instance.columns + 1, instance.starts[1:-1])
-                numbers = [
-                    instance.rows,
-                    instance.costs.size,
-                    *instance.costs,
-                    *(x for r in rows for x in (len(r), *r)),
-                ]
-                print(*map(int, numbers), file=by_row, flush=True)
-                costs = [rivals.scp(Path(by_row.name), seed, theirs)[-1][1] for seed in (1, 2, 3)]
+            costs = [rivals.scp(instance, seed, theirs)[-1][1] for seed in (1, 2, 3)]
             peers = [
                 ", ".join(f"{cost:g}" for cost in costs),
                 f"{instance.optimum(theirs).value:g}",
@@ -125,14 +114,14 @@ def tours() -> None:
         peers: list[Any] = ["", "", ""]
         if name in ("rat783", "pr2392"):
             runs = [
-                [rivals.acotsp(file, s, way, "-l", 3, "-t", 10)[0] for s in (1, 2, 3)]
+                [rivals.acotsp(file, s, way, "-l", 3, "-t", 10).value for s in (1, 2, 3)]
                 for way in ("--mmas", "--acs")
             ]
             iterations = round(
-                10 * 200 / rivals.faco(file, 1, "-i", 200)[1]
+                10 * 200 / rivals.faco(file, 1, "-i", 200).seconds
             )  # it has no time limit
-            iterations = round(10 * iterations / rivals.faco(file, 1, "-i", iterations)[1])
-            runs.append([rivals.faco(file, seed, "-i", iterations)[0] for seed in (1, 2, 3)])
+            iterations = round(10 * iterations / rivals.faco(file, 1, "-i", iterations).seconds)
+            runs.append([rivals.faco(file, seed, "-i", iterations).value for seed in (1, 2, 3)])
             peers = [_summary(values, best)[1] for values in runs]
         row(name, *_summary(_values("tsp", load("tsp", file), 5, best), best), *peers)
 

@@ -32,6 +32,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
         CLEAN.replace("2000", '"2,000"'),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("2000,wheel", "2e3,Wheel"),
+        CLEAN.replace("2000", "+2E+03").replace("0.25", ".25").replace("10,", "10.,"),
         CLEAN.replace("0.25", "25%").replace("1.5", "150%").replace("-3.125", "-312.5%"),
         CLEAN.replace("pop size", '"pop size"').replace(",", "   "),
     ],

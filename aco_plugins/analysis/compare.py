@@ -80,6 +80,10 @@ def analyse(spec: Compare, data: Data) -> Findings:
         "pairs": Table(pairs, caption),
         "overall_test": Table(pd.DataFrame([overall]), "Whether any of them differ.", "folded"),
     }
+    if across:
+        means = runs[response].groupby([*(runs[name] for name in across), alternative], sort=False)
+        caption = f"The mean {response} of each alternative, by {listing(across)}."
+        tables = {"means": Table(_side_by_side(means.mean(), names), caption)} | tables
     sentences = _sentences(overall, pairs, order, f"in {response} {scope}")
     return Findings(f"Comparison by {listing(by)}", sentences, cautions, tables)
 
@@ -95,6 +99,12 @@ def _roles(spec: Compare, data: Data) -> tuple[list[str], list[str]]:
     if not by:
         raise AcoError("only the instance varies, so there are no alternatives.")
     return by, across if spec.across is not None else [name for name in varying if name not in by]
+
+
+def _side_by_side(means: pd.Series, names: list[str]) -> pd.DataFrame:
+    """A row for each block, in the study's order, and a column for each alternative."""
+    wide = means.unstack().reindex(means.index.droplevel(-1).unique())[names]
+    return wide.rename(columns=lambda name: name + " " * (name in wide.index.names)).reset_index()
 
 
 def _name(levels: pd.Series) -> str:

@@ -16,6 +16,7 @@ import numpy as np
 from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaError
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from aco_plugins.engine import kernels
@@ -27,6 +28,7 @@ from aco_plugins.fingerprint import code_digest, digest, source_files
 
 _compiled: dict[tuple[Any, ...], Any] = {}
 _log = logging.getLogger("aco_plugins")
+rtsys.initialize(cpu_target.target_context)  # what cached code needs of the compiler
 
 
 def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -49,17 +51,13 @@ def compile_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any
 
 def _outline(part: Any) -> Any:
     """What decides a value's numba type, found in a twentieth of the time."""
-    if isinstance(part, tuple):
-        return type(part), *map(_outline, part)
-    if isinstance(part, np.ndarray):
-        return (
-            part.dtype,
-            part.ndim,
-            part.flags.c_contiguous,
-            part.flags.f_contiguous,
-            part.flags.writeable,
-        )
-    return type(part), getattr(part, "dtype", None)
+    kind = type(part)
+    if issubclass(kind, tuple):
+        return kind, *map(_outline, part)
+    if issubclass(kind, np.ndarray):
+        flags = part.flags
+        return part.dtype, part.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return kind, getattr(part, "dtype", None)
 
 
 @contextmanager
@@ -118,7 +116,6 @@ class _QuickCache(FunctionCache):
     """Loads machine code without first importing all that numba would need to compile it."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 

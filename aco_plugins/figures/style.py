@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
+import matplotlib.backends.backend_pdf  # now, so that a worker loads it once for all its jobs
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -26,12 +27,12 @@ STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
+    "figure.dpi": 160,
     "font.size": 10,
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "lines.markersize": 5,
     "pdf.fonttype": 42,
-    "savefig.dpi": 160,
     "text.parse_math": False,  # a level may hold dollar signs
 }
 
@@ -46,6 +47,12 @@ class Drawn:
     figure: Figure
     caption: str
     cautions: list[str] = field(default_factory=list)
+
+    def lay_out(self) -> None:
+        """Fix the layout. Otherwise each file would draw the figure twice, to find it again."""
+        if engine := self.figure.get_layout_engine():
+            engine.execute(self.figure)
+            self.figure.set_layout_engine(None)
 
 
 def look(position: int) -> dict[str, Any]:

@@ -59,9 +59,10 @@ class Registry:
     def find(self, kind: str, name: object) -> Entry:
         entries = self.entries[kind].get(str(name).strip().lower().replace("-", "_"))
         if not entries:
-            raise AcoError(
-                "\n".join([str(unknown(kind, name, self.entries[kind])), *self.failures])
-            )
+            message = str(unknown(kind, name, self.entries[kind]))
+            if "Did you mean" not in message:
+                message += " Name a file of your own with `plugins:` in a study, or --plugin."
+            raise AcoError("\n".join([message, *self.failures]))
         if len(entries) > 1:
             origins = " and ".join(entry.origin for entry in entries)
             raise AcoError(f"the {kind} '{name}' is defined by both {origins}. Remove one.")

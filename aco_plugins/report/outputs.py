@@ -90,12 +90,12 @@ def explained(cautions: list[str], what: str) -> Iterator[None]:
 
 
 def _save(folder: Path, name: str, drawn: "Drawn", section: Section) -> None:
+    drawn.lay_out()
     for suffix in ("png", "pdf"):
         file = f"figures/{name}.{suffix}"
         with replacing(folder / file) as draft:
             dated = {"CreationDate": None} if suffix == "pdf" else None
             drawn.figure.savefig(draft, format=suffix, metadata=dated)
-        drawn.figure.set_layout_engine("none")  # laid out once, for both files
         section["files"].append(file)
     section["figures"].append(FigureView(file=f"figures/{name}.png", caption=drawn.caption))
     section["cautions"] += drawn.cautions

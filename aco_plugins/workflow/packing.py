@@ -17,8 +17,9 @@ from aco_plugins.workflow.jobs import Job, unstamped
 
 MOST_INSTANCE_JOBS = 16
 MOST_SHARD_RUNS = 20_000
-SHORTEST, LONGEST = 4, 30  # seconds in a laptop's shard: a job costs one to start
-ENGINE = ["aco_plugins.engine.compiler", "aco_plugins.local_search", "pandas"]  # Parquet loads it
+SHORTEST, LONGEST = 4, 30  # seconds in a laptop's shard: a job costs a fifth of one to start
+BUILT_IN = [f"aco_plugins.{kind}" for kind in ("problems", "selection", "update", "local_search")]
+RUNNING = [*BUILT_IN, "aco_plugins.engine.compiler", "pandas"]  # pyarrow loads pandas to write
 Missing = list[tuple[Run, Recipes]]
 
 
@@ -43,7 +44,7 @@ def instance_jobs(studies: list[Checked]) -> dict[str, Job]:
         job.message = "Make " + ", ".join(sorted({str(w["settings"]["instance"]) for w in batch}))
         job.seconds = sum(work["seconds"] + 5 for work in batch)
         job.megabytes = 2 * _megabytes(max(sizes[work["key"]] for work in batch))
-        job.details = partial(dict, instances=batch)
+        job.imports, job.details = BUILT_IN, partial(dict, instances=batch)
         jobs |= {work["key"]: job for work in batch}
     return jobs
 
@@ -64,7 +65,7 @@ def shard_jobs(
             job.inputs = sorted({instances[key].stamp for key in needed})
             job.exclusive, job.seconds = exclusive, sum(recipe.seconds for recipe in recipes)
             job.megabytes = _megabytes(max(recipe.instance.components for recipe in recipes))
-            job.imports, job.details = ENGINE, partial(_shard_details, shard)
+            job.imports, job.details = RUNNING, partial(_shard_details, shard)
             yield job, shard
 
 

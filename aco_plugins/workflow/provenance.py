@@ -29,8 +29,9 @@ def describe_runs(
         for name in runs.loc[:, :"run"]
         if (name in factors or name not in RESULT_COLUMNS) and runs[name].notna().any()
     }
+    varies = {name: runs[name].nunique(dropna=False) > 1 for name in values}
     roles = [
-        "factor" if name in factors else "fixed" if runs[name].nunique() == 1 else "set by a factor"
+        "factor" if name in factors else "set by a factor" if varies[name] else "fixed"
         for name in values
     ]
     settings = pd.DataFrame({"setting": values.keys(), "role": roles, "values": values.values()})
@@ -120,6 +121,7 @@ def _methods(
     detail = f" ({', '.join(f'{k} {v}' for k, v in options.items())})" if options else ""
     seeds = "common to the cells of a replicate" if design["shape"]["paired"] else "independent"
     statuses = listing(sorted(runs["optimum_status"].unique()))
+    software = [f"{name} ({of})" for name, of in versions if not of.startswith("aco-plugins ")]
     return (
         f"The design was {design['design']['kind'].replace('_', ' ')}{detail}, with "
         f"{len(design['cells']['levels']):,} cells and {design['replicates']:,} replicates: "
@@ -129,5 +131,5 @@ def _methods(
         + clause("Held fixed were:", "fixed")
         + " The gap is the fraction by which a run's best value is worse than the optimum "
         f"({statuses})."
-        f" Software: {', '.join(f'{name} ({version})' for name, version in versions)}."
+        f" Software: {', '.join(software)}."
     )

@@ -88,3 +88,11 @@ def test_traces_as_a_long_table():
     assert table[["algorithm_name", "evaluations", "raw_y"]].to_numpy().tolist() == [
         ["ants 1", 1, 5], ["ants 1", 4, 8], ["ants 1", 9, 8], ["ants 2", 1, 1], ["ants 2", 9, 3],
     ]  # fmt: skip
+
+
+def test_the_table_of_means_keeps_the_studys_order():
+    runs = runs_of(2, {"b": 20, "instance": 0}, instances=3)[::-1]
+    means = compared(runs)[0].tables["means"].frame
+    assert list(means) == ["instance", "instance ", "b"] and list(means["instance"]) == [2, 1, 0]
+    chosen = runs[(runs["instance"] == 1) & (runs["solver"] == "b")]
+    assert means["b"][1] == pytest.approx(chosen["value"].mean())

@@ -13,7 +13,16 @@ from aco_plugins.problems.exact import MOST_TOTAL, as_integers
 from aco_plugins.problems.places import label_map
 from aco_plugins.problems.tsp import neighbours
 from aco_plugins.problems.tsp.districts import Districts, divide
-from aco_plugins.problems.tsp.metric import EUCLIDEAN, GEO, KINDS, SPHERE, Metric, geo_radians
+from aco_plugins.problems.tsp.metric import (
+    CEILING,
+    EUCLIDEAN,
+    GEO,
+    KINDS,
+    PSEUDO,
+    SPHERE,
+    Metric,
+    geo_radians,
+)
 
 MOST_CITIES = 200_000
 MOST_NEAR = 64
@@ -74,7 +83,7 @@ class Tsp(Instance):
     def metric(self) -> Metric:
         metric, cities = self._metric_and_units[0], np.arange(self.size)
         x, y, z = metric.points.T * metric.scale
-        if metric.kind == EUCLIDEAN and not z.any():
+        if metric.kind in (EUCLIDEAN, CEILING, PSEUDO) and not z.any():
             metric = metric._replace(plane=x + 1j * y)
         if metric.matrix.size or self.size > TABULATED.get(metric.kind, 300):
             return metric

@@ -37,20 +37,22 @@ class Metric(NamedTuple):
             return self.matrix[a, b]
         if self.plane.size:
             apart = self.plane[a] - self.plane[b]
-            return np.floor(np.sqrt(apart.real * apart.real + apart.imag * apart.imag) + 0.5)
+            return self._rounded_root(apart.real * apart.real + apart.imag * apart.imag)
         return self._by_rarer_formula(a, b)
+
+    def _rounded_root(self, square: Any) -> Any:
+        if self.kind == EUCLIDEAN:
+            return np.floor(np.sqrt(square) + 0.5)
+        return np.ceil(np.sqrt(square if self.kind == CEILING else square / 10.0))
 
     @called
     def _by_rarer_formula(self, a: Any, b: Any) -> Any:
         points, kind = self.points, self.kind
         dx, dy = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1]
         dz = points[a, 2] - points[b, 2]
-        if kind == EUCLIDEAN:
-            return np.floor(np.sqrt(dx * dx + dy * dy + dz * dz) * self.scale + 0.5)
-        if kind == CEILING:
-            return np.ceil(np.sqrt(dx * dx + dy * dy + dz * dz))
-        if kind == PSEUDO:
-            return np.ceil(np.sqrt((dx * dx + dy * dy) / 10.0))
+        if kind <= PSEUDO:
+            dx, dy, dz = dx * self.scale, dy * self.scale, dz * self.scale
+            return self._rounded_root(dx * dx + dy * dy + dz * dz)
         if kind == MANHATTAN:
             return np.floor(np.abs(dx) + np.abs(dy) + np.abs(dz) + 0.5)
         if kind == MAXIMUM:
