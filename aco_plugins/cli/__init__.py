@@ -1,5 +1,6 @@
 """The `aco` command. Each subcommand imports what it needs, so that help is quick."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -32,6 +33,8 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error.filename or 'a file'}: {error.strerror}")
+    finally:
+        gc.freeze()  # or Python would search numba's objects for garbage on its way out
 
 
 @app.command()

@@ -12,7 +12,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aco_plugins.api import Buffer, Context, Integers, Picker, Random, Trails, compiled
+from aco_plugins.api import (
+    Buffer,
+    Context,
+    Integers,
+    Picker,
+    Random,
+    Trails,
+    compiled,
+    index,
+    kernel,
+)
 from aco_plugins.engine.offer import LEAST_TOTAL
 
 HEAD = 4
@@ -38,16 +48,16 @@ class Favourites(NamedTuple):
         start, order, head = row * self.width, self.order, self.head
         a, b = start + order[row, 0], start + order[row, 1]
         c, d = start + order[row, 2], start + order[row, 3]
-        one = head[row, 0] & -problem.allows(a)
-        two = one + (head[row, 1] & -problem.allows(b))
-        three = two + (head[row, 2] & -problem.allows(c))
-        four = three + (head[row, 3] & -problem.allows(d))
+        one = _if_open(problem, a, head[row, 0])
+        two = one + _if_open(problem, b, head[row, 1])
+        three = two + _if_open(problem, c, head[row, 2])
+        four = three + _if_open(problem, d, head[row, 3])
         mark = rng.below_large(four + head[row, HEAD])
         if mark >= four or four < LEAST:
             total = four
             for at in range(HEAD, self.width):
                 place = np.uint32(at)
-                total += self.masses[row, place] & -problem.allows(start + order[row, place])
+                total += _if_open(problem, start + order[row, place], self.masses[row, place])
                 self.totals[place] = total
             if total < LEAST:
                 return self.scan.pick(problem, solution, rng)
@@ -84,6 +94,11 @@ class Favourites(NamedTuple):
         self.head[row, HEAD] = rest
 
 
+@kernel
+def _if_open(problem: Any, component: int, mass: int) -> int:
+    return mass & -index(problem.allows(component))
+
+
 def favourites(run: Context, scan: Picker) -> Picker:
     width, weights = run.space.row, run.trails.weights
     if not HEAD <= width <= WIDEST:
@@ -91,7 +106,9 @@ def favourites(run: Context, scan: Picker) -> Picker:
     rows = weights.size // width
     table = weights[: rows * width].reshape(rows, width)
     total = table.sum(axis=1, keepdims=True)
-    masses = (table * np.where(total > LEAST_TOTAL, WHOLE / total, 0)).astype(np.int64)
+    masses = (table * np.where(total > LEAST_TOTAL, WHOLE / total.clip(min=LEAST_TOTAL), 0)).astype(
+        np.int64
+    )
     head = np.column_stack([masses[:, :HEAD], masses[:, HEAD:].sum(axis=1)])
     order = np.tile(np.arange(width, dtype=np.uint8), (rows, 1))
     return Favourites(scan, width, order, head, masses, np.empty(width, np.int64))

@@ -103,3 +103,17 @@ def test_a_broken_or_doubled_plugin_fails_only_its_users(tmp_path):
     assert "broken 2.0 failed to load" in aco("solve", "its", "x", env=env, ok=False).text
     assert "no_such_library" in aco("plugins", env=env).stderr
     aco("solve", "knapsack", "random", "evaluations=1", "--interpret", env=env)
+
+
+@pytest.mark.slow
+def test_the_workflow_names_them_too_and_keeps_the_other_runs(project):
+    project.write("faulty_problem.py", PROBLEM)
+    project.write(
+        "s.yaml",
+        "plugins: faulty_problem.py\nreplicates: 1\nfactors: {fault: [0, 1, 4]}\n"
+        "settings: {problem: faulty, instance: nothing, evaluations: 5}\n",
+    )
+    text = project.snakemake("s.yaml", ok=False).text
+    assert "'faulty' offered no candidate" in text and "fault=1" in text
+    assert "'faulty' gave a solution the value NaN" in text and "fault=4" in text
+    assert "Traceback" not in text and project.stored() == 1

@@ -151,6 +151,14 @@ def test_a_failing_run_is_named_retried_and_stops_no_other(project):
     assert len(project.runs("s")) == project.stored() == 6
 
 
+@pytest.mark.slow
+def test_the_size_of_a_shard_changes_no_value(project, undisturbed):
+    project.write("s.yaml", STUDY)
+    project.snakemake("s.yaml", extra=["--resources", "shard_minutes=1"])
+    assert len(project.shards()) == 1
+    pd.testing.assert_frame_equal(outcomes(project.runs("s")), undisturbed)
+
+
 def test_format_1_is_read_whole():
     table = shards.read_shard(DATA / "format-1.parquet")
     assert table.schema.names == shards.SCHEMA.names

@@ -7,7 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from helpers import ROOT, aco, outcomes
+from helpers import DATA, ROOT, aco, outcomes
 
 pytestmark = pytest.mark.slow
 
@@ -162,3 +162,15 @@ def test_changes_to_a_model_or_figure(project):
     assert not (results / "figures" / "regression_interactions.png").exists()
     (results / "figures" / "two.pdf").unlink()
     assert rebuilt(text) == ("figure two, report", {"two"})
+
+
+def test_results_of_the_first_release_open_whole(project):
+    release = shutil.copytree(DATA / "release-0.1", project.folder, dirs_exist_ok=True)
+    (store := release / "results" / "_store" / "runs").mkdir(parents=True)
+    (release / "runs.parquet").rename(store / "old.parquet")
+    change(project, 0, "kept.yaml", extra=["keep_old_runs=true"])
+    then, now = (
+        table.drop(columns="instance_id")
+        for table in (pd.read_csv(release / "runs.csv"), project.runs("kept"))
+    )
+    pd.testing.assert_frame_equal(now, then)
