@@ -7,8 +7,6 @@ import subprocess
 import sys
 from collections import defaultdict
 
-from snakemake.exceptions import WorkflowError
-
 from aco_plugins.workflow.jobs import Job
 
 # Snakemake sets these for a shell command, so that a job keeps to its cores.
@@ -29,8 +27,8 @@ def carry_out(job: Job, log: str, threads: int, scratch: str) -> None:
     print(json.dumps([str(job.file), log, job.modules]), file=worker.stdin, flush=True)
     if status := worker.stdout.readline():
         idle.append(worker)
-    if status != "0\n":
-        raise WorkflowError(f"{job.message} failed. The log is {log}")
+    if status != "0\n":  # Snakemake shows this kind of error without a traceback
+        raise subprocess.CalledProcessError(int(status or 1), job.message)
 
 
 def _start(environment: dict[str, str]) -> subprocess.Popen[str]:

@@ -116,4 +116,4 @@ def test_the_workflow_names_them_too_and_keeps_the_other_runs(project):
     text = project.snakemake("s.yaml", ok=False).text
     assert "'faulty' offered no candidate" in text and "fault=1" in text
     assert "'faulty' gave a solution the value NaN" in text and "fault=4" in text
-    assert "Traceback" not in text and project.stored() == 1
+    assert "Traceback" not in text and "workers.py" not in text and project.stored() == 1

@@ -18,6 +18,9 @@ wildcard_constraints:
 
 onstart:
     plan.publish()
+    if workflow.local_exec:
+        # With a limit, each finished job leaves a timer that wakes the scheduler every second.
+        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
