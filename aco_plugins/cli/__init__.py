@@ -122,9 +122,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
-def clean(
-    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
-) -> None:
+def clean(yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False) -> None:
     """Delete the stored runs that no study's results use, after showing them and asking."""
     from aco_plugins.cli.cleaning import clean_store
 

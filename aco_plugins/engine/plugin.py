@@ -6,14 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from aco_plugins.engine.contracts import (
-    Deposit,
-    Improvement,
-    Picker,
-    Rule,
-    Space,
-    Visit,
-)
+from aco_plugins.engine.contracts import Deposit, Improvement, Picker, Rule, Space, Visit
 from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.settings import EngineSettings
 from aco_plugins.engine.trails import Trails

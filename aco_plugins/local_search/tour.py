@@ -4,13 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aco_plugins.api import (
-    Floats,
-    Integers,
-    compiled,
-    index,
-    kernel,
-)
+from aco_plugins.api import Floats, Integers, compiled, index, kernel
 from aco_plugins.problems.tsp.instance import Tsp
 from aco_plugins.problems.tsp.metric import Metric
 
@@ -39,10 +33,8 @@ class Tour(NamedTuple):
 
     def way(self, city: int, other: int) -> int:
         """1 if `other` comes next after `city`, -1 if just before it, and otherwise 0."""
-        ahead, lap = (
-            index(self.place[np.uint32(other)] - self.place[np.uint32(city)]),
-            self.order.size - 1,
-        )
+        ahead = index(self.place[np.uint32(other)] - self.place[np.uint32(city)])
+        lap = self.order.size - 1
         return index((ahead == 1) | (ahead == -lap)) - index((ahead == -1) | (ahead == lap))
 
     def neighbour(self, city: int, slot: int) -> int:

@@ -17,9 +17,14 @@ from aco_plugins.api import (
 from aco_plugins.local_search.tour import Tour, new_tour
 from aco_plugins.problems.tsp.instance import MOST_NEAR, Tsp
 
+THOROUGH = 3000  # cities: with more, so many tours set a record that trying all would not pay
+
 
 class TwoOpt(LocalSearch):
-    """Replaces two edges of a symmetric tour by shorter ones, trying each new edge in turn."""
+    """Replaces two edges of a symmetric tour by shorter ones, until no such pair is left.
+
+    It tries the edges that are new, and all those of a tour that is the shortest so far.
+    """
 
     name = "two_opt"
     problems = ("tsp",)
@@ -38,7 +43,7 @@ class TwoOpt(LocalSearch):
             suspects=np.empty((room, 2), np.int32),
             lengths=np.empty(room),
             cleared=np.full((instance.size, 2), -1, np.int32),
-            now=variables(head=0, tail=0),
+            now=variables(head=0, tail=0, length=0.0, record=np.inf),
         )
 
 
@@ -55,19 +60,31 @@ class Untangling(NamedTuple):
     def improve(self, solution: Buffer, rng: Random) -> None:
         if solution.size() < 4:
             return
+        self.tour.load(solution.items())
+        while True:
+            self._descend()
+            if self.now.length >= self.now.record or solution.size() > THOROUGH:
+                break
+            self.now.record, self.cleared[:] = self.now.length, -1
+        solution.replace(self.tour.order)
+
+    def _descend(self) -> None:
         tour, now = self.tour, self.now
-        tour.load(solution.items())
-        a = index(tour.order[-1])
-        for b in tour.order:
-            length = tour.metric.between(a, b)
-            self._suspect(a, index(b), length * self._is_new(a, index(b)))
-            self._suspect(index(b), a, length * self._is_new(index(b), a))
-            a = index(b)
+        a, total, thorough = index(tour.order[-1]), 0.0, tour.order.size <= THOROUGH
+        for city in tour.order:
+            b = index(city)
+            forth, back = self._is_new(a, b), self._is_new(b, a)
+            if thorough | forth | back:
+                length = tour.metric.between(a, b)
+                self._suspect(a, b, length * forth)
+                self._suspect(b, a, length * back)
+                total += length
+            a = b
+        now.length = total  # of the tour, if thorough
         while now.head < now.tail:
             at = np.uint32(now.head & self.lengths.size - 1)
             now.head += 1
             self._try(index(self.suspects[at, 0]), index(self.suspects[at, 1]), self.lengths[at])
-        solution.replace(tour.order)
 
     def _try(self, a: int, b: int, removed: float) -> None:
         """Make the best exchange of a-b and c-d for a-c and b-d, where a-c is the shorter."""
@@ -89,6 +106,7 @@ class Untangling(NamedTuple):
             return
         d = tour.after(c, way)
         tour.flip(a, b, c, d)
+        self.now.length -= most
         for one, other in ((a, c), (b, d)):
             length = metric.between(one, other)
             self._suspect(one, other, length)

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from collections import defaultdict
 
+from snakemake.shell import shell
+
 from aco_plugins.workflow.jobs import Job
 
 # Snakemake sets these for a shell command, so that a job keeps to its cores.
@@ -27,8 +29,8 @@ def carry_out(job: Job, log: str, threads: int, scratch: str) -> None:
     print(json.dumps([str(job.file), log, job.modules]), file=worker.stdin, flush=True)
     if status := worker.stdout.readline():
         idle.append(worker)
-    if status != "0\n":  # Snakemake shows this kind of error without a traceback
-        raise subprocess.CalledProcessError(int(status or 1), job.message)
+    if status != "0\n":  # Snakemake would add a traceback to any error but a command's
+        shell("exit 1  # the log of this job says why")
 
 
 def _start(environment: dict[str, str]) -> subprocess.Popen[str]:

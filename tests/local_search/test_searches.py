@@ -54,6 +54,16 @@ def test_one_descent_takes_a_blind_tour_near_the_known_length(search, most):
     assert 0.97 * expected < result.value < most * expected
 
 
+@given(SEEDS, st.integers(1, 60), st.integers(1, 5))
+def test_two_opt_leaves_no_pair_of_edges_to_exchange(seed, size, ants):
+    search = {"local_search": "two_opt", "neighbours": 64, "evaluations": ants}
+    result = solve("tsp", "random", cities=size, instance_seed=seed, **search)
+    a, matrix = np.array(result.solution), result.instance.metric.matrix
+    b = np.roll(a, -1)
+    gains = matrix[a, b][:, None] + matrix[a, b] - matrix[np.ix_(a, a)] - matrix[np.ix_(b, b)]
+    assert sorted(a) == list(range(size)) and (np.triu(gains, 1) <= 0).all()
+
+
 def test_two_opt_refuses_one_way_distances():
     with pytest.raises(AcoError, match="Use three_opt"):
         solve("tsp", Tsp(matrix=[[0, 1, 2], [3, 0, 4], [5, 6, 0]]), local_search="two_opt")

@@ -5,16 +5,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aco_plugins.api import (
-    Buffer,
-    Context,
-    Integers,
-    Problem,
-    Random,
-    Space,
-    compiled,
-    variables,
-)
+from aco_plugins.api import Buffer, Context, Integers, Problem, Random, Space, compiled, variables
 from aco_plugins.problems.exact import total
 from aco_plugins.problems.knapsack.files import KnapsackFile
 from aco_plugins.problems.knapsack.instance import Knapsack, RandomKnapsack
