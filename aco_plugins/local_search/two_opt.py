@@ -38,11 +38,16 @@ class TwoOpt(LocalSearch):
                 "two_opt reverses paths, so it needs symmetric distances. Use three_opt."
             )
         room = 2 ** (4 * instance.size).bit_length()
-        return Untangling(
+        tour, cleared = (
             new_tour(instance, self.neighbours),
+            np.full((instance.size, 3), -1, np.int32),
+        )
+        cleared[:, 2] = tour.neighbours[:, :1].max(axis=1, initial=-1)
+        return Untangling(
+            tour,
             suspects=np.empty((room, 2), np.int32),
             lengths=np.empty(room),
-            cleared=np.full((instance.size, 2), -1, np.int32),
+            cleared=cleared,
             now=variables(head=0, tail=0, length=0.0, record=np.inf),
         )
 
@@ -54,7 +59,9 @@ class Untangling(NamedTuple):
     tour: Tour
     suspects: Integers  # edges to try, as seen from their first city; a full ring drops the oldest
     lengths: Floats  # of the suspects
-    cleared: Integers  # for each city, the other ends of its last two edges that gave no move
+    cleared: (
+        Integers  # for each city, the ends of its last two edges that gave no move, and its nearest
+    )
     now: Any
 
     def improve(self, solution: Buffer, rng: Random) -> None:
@@ -65,7 +72,7 @@ class Untangling(NamedTuple):
             self._descend()
             if self.now.length >= self.now.record or solution.size() > THOROUGH:
                 break
-            self.now.record, self.cleared[:] = self.now.length, -1
+            self.now.record, self.cleared[:, :2] = self.now.length, -1
         solution.replace(self.tour.order)
 
     def _descend(self) -> None:
@@ -113,7 +120,8 @@ class Untangling(NamedTuple):
             self._suspect(other, one, length)
 
     def _is_new(self, a: int, b: int) -> bool:
-        return (self.cleared[np.uint32(a), 0] != b) & (self.cleared[np.uint32(a), 1] != b)
+        row, cleared = np.uint32(a), self.cleared
+        return (cleared[row, 0] != b) & (cleared[row, 1] != b) & (cleared[row, 2] != b)
 
     def _suspect(self, a: int, b: int, length: float) -> None:
         """An edge to the nearest neighbour is left out, since nothing is shorter."""

@@ -9,7 +9,8 @@ from collections import defaultdict
 
 from snakemake.shell import shell
 
-from aco_plugins.workflow.jobs import Job
+from aco_plugins.workflow.jobs import STEPS, Job
+from aco_plugins.workflow.steps import KEEP_MEMORY
 
 # Snakemake sets these for a shell command, so that a job keeps to its cores.
 THREAD_LIMITS = [f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")]
@@ -35,8 +36,8 @@ def carry_out(job: Job, log: str, threads: int, scratch: str) -> None:
 
 def _start(environment: dict[str, str]) -> subprocess.Popen[str]:
     worker = subprocess.Popen(
-        [sys.executable, "-m", "aco_plugins.workflow.steps"],
-        env=os.environ | environment,
+        [sys.executable, "-m", STEPS],
+        env=os.environ | environment | KEEP_MEMORY,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

@@ -14,11 +14,14 @@ from pathlib import Path
 
 from aco_plugins.errors import AcoError
 from aco_plugins.files import read_json
+from aco_plugins.workflow.steps import KEEP_MEMORY
 
 
 def serve() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # the job answers these, and is waited for
         signal.signal(number, signal.SIG_IGN)
+    for name in KEEP_MEMORY:  # external programs are timed as they are
+        os.environ.pop(name, None)
     gc.disable()
     for line in sys.stdin:
         file, log, modules = json.loads(line)
