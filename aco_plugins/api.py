@@ -1,6 +1,6 @@
 """Everything that a plugin imports."""
 
-from aco_plugins.engine.bits import nth_set_bit, popcount
+from aco_plugins.engine.bits import nth_set_bit, popcount, prefetch
 from aco_plugins.engine.buffer import Buffer, buffer
 from aco_plugins.engine.colony import Colony
 from aco_plugins.engine.contracts import (
@@ -83,5 +83,6 @@ __all__ = [
     "machine_code",
     "nth_set_bit",
     "popcount",
+    "prefetch",
     "variables",
 ]

@@ -1,4 +1,6 @@
-"""Bit operations that compile to single instructions."""
+"""Operations that compile to single instructions."""
+
+from typing import Any
 
 import numpy as np
 
@@ -18,3 +20,7 @@ def nth_set_bit(bits: np.uint64, n: int) -> int:
 def high_word(one: np.uint64, other: int) -> int:
     """The upper 64 bits of the product."""
     return int(one) * int(other) >> 64
+
+
+def prefetch(array: Any, at: int) -> None:
+    """Start to fetch an entry that may soon be read. It need not exist."""

@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-from aco_plugins.engine.bits import high_word, nth_set_bit, popcount
+from aco_plugins.engine.bits import high_word, nth_set_bit, popcount, prefetch
 
 
 @intrinsic
@@ -38,6 +38,19 @@ def _multiply(_: Any, one: Any, other: Any) -> Any:
     return types.int64(types.uint64, types.int64), emit
 
 
+@intrinsic
+def _fetch(_: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(fetch, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, near, as data
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), emit
+
+
 def processor() -> tuple[str, ...]:
     """The triple, model and features that numba compiles for."""
     return cpu_target.target_context.codegen().magic_tuple()
@@ -45,6 +58,7 @@ def processor() -> tuple[str, ...]:
 
 overload(popcount, strict=False)(lambda bits: lambda bits: _count(bits))
 overload(high_word, strict=False)(lambda one, other: lambda one, other: _multiply(one, other))
+overload(prefetch, strict=False)(lambda array, at: lambda array, at: _fetch(array, at))
 if "+bmi2" in processor()[-1]:
     overload(nth_set_bit, strict=False)(lambda bits, n: lambda bits, n: _select(bits, n))
 else:

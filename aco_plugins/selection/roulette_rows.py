@@ -77,13 +77,13 @@ class Favourites(NamedTuple):
     def _weigh(self, row: int, trails: Trails) -> None:
         """Any order gives the right chances, so one pass of a bubble sort is enough."""
         weights, order = trails.weights[row * self.width :], self.order[row]
+        total, behind = 0.0, order[np.uint32(self.width - 1)]
         for at in range(self.width - 1, 0, -1):
-            ahead, behind = order[np.uint32(at - 1)], order[np.uint32(at)]
+            ahead = order[np.uint32(at - 1)]
             if weights[behind] > 2 * weights[ahead]:
-                order[at - 1], order[at] = behind, ahead
-        total = 0.0
-        for at in range(self.width):
-            total += weights[at]
+                order[at - 1], order[at], ahead, behind = behind, ahead, behind, ahead
+            total, behind = total + weights[behind], ahead
+        total += weights[behind]
         scale, rest = WHOLE / total if total > LEAST_TOTAL else 0.0, 0
         for at in range(self.width):
             self.masses[row, at] = mass = int(weights[order[at]] * scale)

@@ -16,6 +16,7 @@ from aco_plugins.api import (
     Space,
     compiled,
     index,
+    prefetch,
     variables,
 )
 from aco_plugins.problems.exact import per_unit
@@ -114,6 +115,7 @@ class Touring(NamedTuple):
 
     def allows(self, component: int) -> int:
         city = self.candidates[np.uint32(component)]
+        prefetch(self.candidates, city * self.width)  # the next step may start there
         return index(self.is_open[city])
 
     def offer(self, offer: Offer, solution: Buffer) -> None:
