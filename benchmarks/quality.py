@@ -159,4 +159,5 @@ def locations() -> None:
 
 
 if __name__ == "__main__":
-    main(covers, knapsacks, multi_knapsacks, tours, large_tour, locations)
+    # A child inherits its parent's peak memory, so the part that measures it comes first.
+    main(large_tour, covers, knapsacks, multi_knapsacks, tours, locations)
