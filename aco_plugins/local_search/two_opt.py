@@ -38,10 +38,8 @@ class TwoOpt(LocalSearch):
                 "two_opt reverses paths, so it needs symmetric distances. Use three_opt."
             )
         room = 2 ** (4 * instance.size).bit_length()
-        tour, cleared = (
-            new_tour(instance, self.neighbours),
-            np.full((instance.size, 3), -1, np.int32),
-        )
+        tour = new_tour(instance, self.neighbours)
+        cleared = np.full((instance.size, 3), -1, np.int32)
         cleared[:, 2] = tour.neighbours[:, :1].max(axis=1, initial=-1)
         return Untangling(
             tour,
@@ -59,9 +57,7 @@ class Untangling(NamedTuple):
     tour: Tour
     suspects: Integers  # edges to try, as seen from their first city; a full ring drops the oldest
     lengths: Floats  # of the suspects
-    cleared: (
-        Integers  # for each city, the ends of its last two edges that gave no move, and its nearest
-    )
+    cleared: Integers  # for each city, its last two partners that gave no move, and its nearest
     now: Any
 
     def improve(self, solution: Buffer, rng: Random) -> None:

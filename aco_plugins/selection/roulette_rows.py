@@ -106,9 +106,8 @@ def favourites(run: Context, scan: Picker) -> Picker:
     rows = weights.size // width
     table = weights[: rows * width].reshape(rows, width)
     total = table.sum(axis=1, keepdims=True)
-    masses = (table * np.where(total > LEAST_TOTAL, WHOLE / total.clip(min=LEAST_TOTAL), 0)).astype(
-        np.int64
-    )
+    scale = np.where(total > LEAST_TOTAL, WHOLE / total.clip(min=LEAST_TOTAL), 0)
+    masses = (table * scale).astype(np.int64)
     head = np.column_stack([masses[:, :HEAD], masses[:, HEAD:].sum(axis=1)])
     order = np.tile(np.arange(width, dtype=np.uint8), (rows, 1))
     return Favourites(scan, width, order, head, masses, np.empty(width, np.int64))

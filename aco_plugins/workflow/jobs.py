@@ -40,10 +40,6 @@ class Job:
     def file(self) -> Path:
         return WORK / f"{self.name}.job"
 
-    @property
-    def modules(self) -> list[str]:
-        return [f"{STEPS}.{self.step}", *self.imports]
-
 
 def stamped(step: str, label: str, folder: Path, depends_on: Any) -> Job:
     """A job whose stamp is in `folder`: the one there if it still holds, or else a new one."""

@@ -27,7 +27,8 @@ def carry_out(job: Job, log: str, threads: int, scratch: str) -> None:
     except IndexError:
         worker = _start(dict.fromkeys(THREAD_LIMITS, str(threads)) | {"TMPDIR": scratch})
     assert worker.stdin and worker.stdout
-    print(json.dumps([str(job.file), log, job.modules]), file=worker.stdin, flush=True)
+    modules = [f"{STEPS}.{job.step}", *job.imports]
+    print(json.dumps([str(job.file), log, modules]), file=worker.stdin, flush=True)
     if status := worker.stdout.readline():
         idle.append(worker)
     if status != "0\n":  # Snakemake would add a traceback to any error but a command's

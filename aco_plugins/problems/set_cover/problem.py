@@ -54,7 +54,7 @@ class SetCoverProblem(Problem):
     start: Literal["concentrated", "distributed"] = "distributed"
     """The ants' first row: one random row for all, or spread evenly. It is drawn each iteration."""
     core: bool = False
-    """Choose only among the columns of low Lagrangian reduced cost: about five for each row."""
+    """Choose only among the columns of low Lagrangian reduced cost: at most about five a row."""
     heuristic: Literal["cost", "reduced_cost"] = "cost"
     """What η divides the new rows by: the cost, or a tenth of it plus any positive reduced cost."""
 
