@@ -51,5 +51,5 @@ def _values(experiment: Experiment, factor: Factor, value: Any, data: Data) -> l
     if len(values) > MOST_CROSSED and not isinstance(values[0], str):
         values = [values[len(values) // 2]]
     if not factor.named:  # runs.csv names files from its own home
-        values = [in_full(factor.name, value, experiment.store.home) for value in values]
+        values = [in_full(factor.setting, value, experiment.store.home) for value in values]
     return values or [factor.levels[0].label]  # if it acts on none of these runs

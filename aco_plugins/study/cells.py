@@ -15,6 +15,7 @@ from aco_plugins.study.file import MOST_RUNS, Study, as_written
 from aco_plugins.study.run_configs import RunConfig, RunConfigs
 
 SEEDS = 2**31
+BLANK = Level(None, {})
 
 
 @dataclass(slots=True)
@@ -50,20 +51,26 @@ def expand(study: Study, configs: RunConfigs) -> Cells:
     cells: dict[tuple[Any, ...], Cell] = {}
     first_rows: dict[tuple[Any, ...], Row] = {}
     read: set[str] = set()
+    acting: list[set[Any]] = [set() for _ in study.factors]
     for row in rows:
         config, values = configs.make(written_settings(study, row))
         read.update(values)
-        levels = _levels(study, row, values)
-        alike = (config.identity, config.written, config.seed)
+        levels = levels_of(study, row, values)
+        for labels, level, value in zip(acting, row, levels, strict=True):
+            if value is not None:
+                labels.add(level.label)
+        # A race may well be won by another level's settings, and that is no mistake.
+        winners = (level.label for level in row if level.inherited)
+        alike = (config.identity, config.written, config.seed, *winners)
         if alike not in cells:
             cells[alike], first_rows[alike] = Cell(levels, config), row
         elif list(first_rows[alike]) == list(row):
             cells[alike].copies += 1
         else:
             _merge(cells[alike], levels)
-    written = set(study.settings).union(*(factor.sets for factor in study.factors))
+    written = study.typed_settings()
     refuse_unread(sorted(written), read | {"program"}, study.registry)
-    _refuse_repeats(study, rows, list(cells.values()))
+    _refuse_repeats(study, acting, list(cells.values()))
     _refuse_too_many(study, sum(cell.copies for cell in cells.values()))
     if "seed" in written and study.file.replicates > 1:
         raise AcoError("a fixed `seed` makes all replicates alike. Use the top-level `seed`.")
@@ -86,49 +93,62 @@ def cells_at(
 
 
 def _cell_at(study: Study, configs: RunConfigs, point: Mapping[str, Any]) -> Cell:
-    named = {factor.name: factor for factor in study.factors if factor.named}
+    named = {factor.name for factor in study.factors if factor.named or factor.within}
     given = {k if k in named else setting_name(k): v for k, v in as_written(point).items()}
-    row = [_level_in(given, factor) for factor in study.factors]
+    row = [level_in(given, factor) for factor in study.factors]
     written = written_settings(study, row) | {k: v for k, v in given.items() if k not in named}
     config, values = configs.make(written)
     # A setting of the study's own may be idle in this cell, as in a cell of its design.
     own = set(study.settings).union(*(factor.sets for factor in study.factors))
     refuse_unread(sorted(written.keys() - own), {*values, "program"}, study.registry)
-    return Cell(_levels(study, row, values), config)
+    return Cell(levels_of(study, row, values), config)
 
 
-def _level_in(given: Mapping[str, Any], factor: Factor) -> Level:
+def level_in(given: Mapping[str, Any], factor: Factor) -> Level:
     if not factor.named and factor.name in given:
         return factor.level(given[factor.name])
     if given.get(factor.name) is None:
-        return Level(None, {})
+        return BLANK
     levels = {level.label: level for level in factor.levels}
     if str(given[factor.name]) not in levels:
         raise unknown(f"level of {factor.name}", given[factor.name], levels)
     return levels[str(given[factor.name])]
 
 
-def _levels(study: Study, row: Row, values: Mapping[str, Any]) -> tuple[Any, ...]:
-    return tuple(_label(f, level, values) for f, level in zip(study.factors, row, strict=True))
+def levels_of(study: Study, row: Row, values: Mapping[str, Any]) -> tuple[Any, ...]:
+    """What a cell shows of each factor, given the `values` that it reads."""
+    pairs = zip(study.factors, _chosen(study, row), strict=True)
+    return tuple(_label(factor, level, values) for factor, level in pairs)
+
+
+def _chosen(study: Study, row: Row) -> Iterator[Level]:
+    """The row, but blank for each factor inside a named level that the row does not have."""
+    labels = {}
+    for factor, level in zip(study.factors, row, strict=True):
+        labels[factor.name] = level.label
+        outside = factor.within and labels[factor.within[0]] != factor.within[1]
+        yield BLANK if outside else level
 
 
 def _label(factor: Factor, level: Level, values: Mapping[str, Any]) -> Any:
     """None says that the factor cannot act, so a setting that is left out needs another label."""
-    if factor.named:
+    if factor.named or (factor.within and level is BLANK):
         return level.label
-    value = values.get(factor.name)
-    if value is None and factor.name in level.settings and level.is_unset():
+    value = values.get(factor.setting)
+    if value is None and factor.setting in level.settings and level.is_unset():
         return UNSET
     return f"{value:.15g}" if isinstance(value, float) and factor.can_be_unset else value
 
 
-def runs_of(study: Study, cell: Cell, replicates: int, stream: str = "") -> Iterator[Run]:
-    """A cell's runs. Another `stream` gives fresh seeds."""
+def runs_of(
+    study: Study, cell: Cell, replicates: int, stream: str = "", first: int = 1
+) -> Iterator[Run]:
+    """A cell's runs, from the `first` replicate on. Another `stream` gives fresh seeds."""
     file, config = study.file, cell.config
     origin = digest(file.seed, stream, "" if file.seeds == "common" else config.seeding)
     contents = config.instance.contents, *filter(None, [config.inputs.data])
     request = digest(config.written, *contents, file.preset, file.exclusive)
-    for replicate in range(1, replicates + 1):
+    for replicate in range(first, first + replicates):
         seed = _scramble(int(origin[:8], 16) + replicate) if config.seed is None else config.seed
         yield Run(cell, replicate, seed, _key(config.identity, seed), _key(request, seed))
 
@@ -155,7 +175,7 @@ def _key(identity: str, seed: int) -> str:
 
 def written_settings(study: Study, row: Row) -> dict[str, Any]:
     written = dict(study.settings)
-    for level in row:
+    for level in _chosen(study, row):
         written |= level.settings
     return written
 
@@ -165,12 +185,12 @@ def _merge(cell: Cell, levels: tuple[Any, ...]) -> None:
     cell.levels = tuple(a if a == b else None for a, b in zip(cell.levels, levels, strict=True))
 
 
-def _refuse_repeats(study: Study, rows: list[Row], cells: list[Cell]) -> None:
+def _refuse_repeats(study: Study, acting: list[set[Any]], cells: list[Cell]) -> None:
+    """`acting` has the labels that each factor took in the rows where it acts."""
     for at, factor in enumerate(study.factors):
         labels = [str(level.label) for level in factor.levels]
         distinct = {cell.levels[at] for cell in cells} - {None}
-        used = {row[at].label for row in rows} - {None}
-        if len(set(labels)) < len(labels) or len(distinct) < len(used):
+        if len(set(labels)) < len(labels) or len(distinct) < len(acting[at] - {None}):
             raise AcoError(
                 f"factors: {factor.name}: two of its levels give the same runs "
                 f"({', '.join(labels[:12])}). Remove the repeat."

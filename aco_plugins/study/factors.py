@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, product, starmap
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -20,11 +20,14 @@ from aco_plugins.settings import Declared, Fraction, Settings, is_unset, validat
 from aco_plugins.study.instance_files import matching_files
 
 NOT_FACTORS = {*RESULT_COLUMNS, *LIST_COLUMNS} - {"seed", "optimum"}
+TAKE_A_LIST = ("initial_solution", "eta")
 
 
 class Level(NamedTuple):
     label: Any
     settings: dict[str, Any]
+    inherited: frozenset[str] = frozenset()
+    """Those of its settings that it has from the winner of a race."""
 
     def is_unset(self) -> bool:
         return self.label is None or is_unset(self.label)
@@ -56,6 +59,12 @@ class Range(Declared):
             value = self.low + share * (self.high - self.low)
         return math.floor(value + 0.5) if self.integer else float(f"{value:.10g}")
 
+    def share(self, value: float) -> float:
+        """How far a value lies from low (0) to high (1)."""
+        if self.scale == "log":
+            return math.log(value / self.low) / math.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -66,6 +75,12 @@ class Factor:
     ranged: Range | None = None
     """Set if it was written as a range. Its levels are then the two ends."""
     integer: bool = False
+    within: tuple[str, str] | None = None
+    """The factor and the named level inside which it was written. It acts only there."""
+
+    @property
+    def setting(self) -> str:
+        return self.name.removeprefix(f"{self.within[1]}.") if self.within else self.name
 
     @property
     def column(self) -> str:
@@ -80,15 +95,19 @@ class Factor:
         return any(level.is_unset() for level in self.levels)
 
     def level(self, value: Any) -> Level:
-        return Level(value, {self.name: value})
+        return Level(value, {self.setting: value})
 
     def slice(self, share: float) -> Level:
         """The level this far from 0 to 1, where every level has a slice of equal width."""
         if self.ranged is None:
             return self.levels[int(share * len(self.levels))]
-        margin = 0.4999 * self.integer  # so that the end values get whole slices too
-        ends = {"low": self.ranged.low - margin, "high": self.ranged.high + margin}
-        return self.level(self.ranged.model_copy(update=ends).at(share))
+        return self.level(self.sliced.at(share))
+
+    @cached_property
+    def sliced(self) -> Range:
+        """Its range, widened so that the end values of whole numbers get whole slices too."""
+        ranged, margin = self.span(), 0.4999 * self.integer
+        return ranged.model_copy(update={"low": ranged.low - margin, "high": ranged.high + margin})
 
     def span(self) -> Range:
         """The range that a design of continuous points fills."""
@@ -114,30 +133,46 @@ def read_factors(
     factors: list[Factor] = []
     for key, levels in written.items():
         with located(f"factors: {shown(key)}"):
-            factor = _read_factor(key, levels, folder)
-            if factor.column in NOT_FACTORS or ":" in factor.name:
-                raise AcoError(
-                    "this name is that of a result, or holds a colon. Give the factor another "
-                    "name, with named levels."
-                )
-            if not factor.named and factor.name in fixed:
+            family = _read_family(key, levels, folder)
+            if not family[0].named and family[0].name in fixed:
                 raise AcoError("it is under `settings` too. Keep one.")
-            for other in factors:
-                if both := factor.sets & other.sets or {factor.name} & {other.name}:
-                    raise AcoError(f"the factor '{other.name}' sets '{min(both)}' too. Keep one.")
-        factors.append(factor)
+            for factor in family:
+                _refuse_clash(factor, factors)
+        factors += family
     in_use = _owners_in_use(factors, fixed, registry, recommended)
-    return [_typed(factor, _takes_integers(factor.name, in_use)) for factor in factors]
+    return [_typed(factor, _takes_integers(factor.setting, in_use)) for factor in factors]
 
 
-def _read_factor(key: Any, levels: Any, folder: Path) -> Factor:
-    if isinstance(levels, dict) and any(isinstance(v, dict) for v in levels.values()):
-        return Factor(str(key), [_named_level(*pair) for pair in levels.items()], named=True)
-    name = setting_name(key)
-    factor = Factor(name, [])
+def _refuse_clash(factor: Factor, others: list[Factor]) -> None:
+    if factor.column in NOT_FACTORS or ":" in factor.name:
+        raise AcoError(
+            "this name is that of a result, or holds a colon. Give the factor another "
+            "name, with named levels."
+        )
+    for other in others:
+        if both := factor.sets & other.sets or {factor.name} & {other.name}:
+            raise AcoError(f"the factor '{other.name}' sets '{min(both)}' too. Keep one.")
+
+
+def _read_family(key: Any, levels: Any, folder: Path) -> list[Factor]:
+    """A factor, and then one for each range or list inside its named levels."""
+    if not (isinstance(levels, dict) and any(isinstance(v, dict) for v in levels.values())):
+        return [_with_levels(Factor(setting_name(key), []), levels, folder)]
+    parent, inner = Factor(str(key), [], named=True), []
+    for label, settings, _ in starmap(_named_level, levels.items()):
+        varied = [k for k, v in settings.items() if type(v) in (dict, list) and k not in TAKE_A_LIST]
+        for name in varied:
+            with located(f"{label}: {name}"):
+                factor = Factor(f"{label}.{name}", [], within=(parent.name, label))
+                inner.append(_with_levels(factor, settings.pop(name), folder))
+        parent.levels.append(Level(label, settings))
+    return [parent, *inner]
+
+
+def _with_levels(factor: Factor, levels: Any, folder: Path) -> Factor:
     if isinstance(levels, dict):
         return _over(factor, validate(Range, levels))
-    if name == "instance":
+    if factor.setting == "instance":
         listed = levels if isinstance(levels, list) else [levels]
         levels = [file for each in listed for file in matching_files(each, folder)]
     if not isinstance(levels, list) or not levels:

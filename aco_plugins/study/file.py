@@ -96,6 +96,11 @@ class Study:
     def folder(self) -> Path:
         return self.path.parent
 
+    def typed_settings(self) -> set[str]:
+        """The names of the settings that the file itself gives."""
+        levels = (level for factor in self.factors for level in factor.levels)
+        return set(self.settings).union(*(x.settings.keys() - x.inherited for x in levels))
+
     def with_current_plugins(self) -> "Study":
         return replace(self, registry=load_registry(*self.plugins))
 
