@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import NamedTuple
 
 LONGEST_SHOWN = 80
 READ_ONLY = "An instance's arrays cannot be changed: work on a `.copy()`."
@@ -27,6 +28,18 @@ class RunsFailed(AcoError):
 
 class Uninformative(AcoError):
     """Valid data from which an analysis can learn nothing."""
+
+
+class Failure(NamedTuple):
+    """Why a run or an instance could not be made."""
+
+    reason: str
+    context: str = ""
+    """Lines on what was being made, and where its log is."""
+    seconds: float = 0.0
+
+    def __str__(self) -> str:
+        return self.reason + self.context
 
 
 def shown(value: object) -> str:

@@ -14,6 +14,8 @@ TRAILING = (
     "run",
 )
 RESULT_COLUMNS = frozenset((*LEADING, *TRAILING))
+RACE_COLUMNS = ("phase", "round", "candidate")
+RACING = ("search", "final")  # the phases that its budget pays for, on the training instances
 NAMES_AN_INSTANCE = frozenset(("instance", "instance_seed", "index"))
 # runs.parquet has these as well.
 LIST_COLUMNS = (

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aco_plugins.analysis.columns import RACING
+from aco_plugins.analysis.raced import Raced
 from aco_plugins.analysis.specs import Output, find_column
 from aco_plugins.errors import AcoError, shown, unknown
 from aco_plugins.settings import same_level
@@ -55,12 +57,16 @@ class Data:
     """Whether all cells of a replicate share a seed."""
     model: str = "interactions"
     traces: Traces | None = None
+    race: Raced | None = None
+    """Set if a race chose the runs."""
     run_points: Callable[[pd.DataFrame, int], pd.DataFrame] | None = None
     """Makes so many fresh runs of each row of factors' values. None for a table of others' runs."""
 
     def select(self, spec: Output) -> "Selected":
         """The runs that an analysis or figure uses, and a caution for any it had to leave out."""
         runs, cautions = self.runs, []
+        if self.race and "phase" not in map(str.lower, spec.columns()):
+            runs = runs[runs["phase"].isin(RACING)]
         for name, typed in spec.where.items():
             column = self.column(name)
             wanted = [

@@ -209,6 +209,18 @@ class Tune(Model):
         return 20 * self.replicates
 
 
+class Race(Analysis):
+    """The winner of a race beside the defaults on runs that it never saw, and why it won."""
+
+    kind = "race"
+    module = "aco_plugins.analysis.race"
+    plots = "aco_plugins.figures.race"
+    tables = ("ablation", "failures", "held_out", "importance", "progress", "survivors")
+
+    def columns(self) -> list[str]:
+        return [*super().columns(), "phase"]
+
+
 class TraceExport(Analysis):
     """Every improvement of every run as one long CSV, for IOHanalyzer's tools."""
 
@@ -219,7 +231,7 @@ class TraceExport(Analysis):
 
 @hookimpl
 def aco_analyses() -> list[type[Analysis]]:
-    return [Describe, Regression, Difference, Tune, Compare, TraceExport]
+    return [Describe, Regression, Difference, Tune, Compare, Race, TraceExport]
 
 
 def split_term(term: str) -> list[str]:

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Iterable
 
-from aco_plugins.errors import AcoError
+from aco_plugins.errors import AcoError, Failure
 from aco_plugins.store import Store
 from aco_plugins.store.instances import ReferenceValues
 from aco_plugins.study.run_configs import InstanceRequest
@@ -16,8 +16,10 @@ def is_ready(store: Store, request: InstanceRequest, seconds: float) -> bool:
     return bool(solved) or request.source is None
 
 
-def make_instances(store: Store, wanted: Iterable[tuple[InstanceRequest, float]]) -> dict[str, str]:
-    """Each has so many seconds for its optimum. Returns a message for each key that fails."""
+def make_instances(
+    store: Store, wanted: Iterable[tuple[InstanceRequest, float]]
+) -> dict[str, Failure]:
+    """Each has so many seconds for its optimum. Returns the cause for each key that fails."""
     failures = {}
     for request, seconds in wanted:
         try:
@@ -29,7 +31,7 @@ def make_instances(store: Store, wanted: Iterable[tuple[InstanceRequest, float]]
         except Exception as error:
             traceback.print_exc()
             blamed = f"the problem plugin '{request.settings['problem']}' raised {error!r}"
-            failures[request.key] = str(error) if isinstance(error, AcoError) else blamed
+            failures[request.key] = Failure(str(error) if isinstance(error, AcoError) else blamed)
         else:
             store.instances.save(request.key, instance, facts)
     return failures

@@ -3,6 +3,7 @@
 import json
 from time import monotonic
 
+from aco_plugins.errors import Failure
 from aco_plugins.execution.runs import Row
 from aco_plugins.execution.supervisor import Supervisor
 from aco_plugins.fingerprint import digest
@@ -14,22 +15,26 @@ from aco_plugins.study.run_configs import RunConfigs
 SAVE_EVERY = 30  # seconds: the most finished work that a kill can lose
 
 
-def run_shard(store: Store, configs: RunConfigs, runs: list[Run]) -> dict[str, str]:
-    """Store the runs that succeed, and return a message for each key that does not."""
+def run_shard(store: Store, configs: RunConfigs, runs: list[Run]) -> dict[str, Failure]:
+    """Store the runs that succeed, and return the cause for each key that does not."""
     name = digest([run.key for run in runs])
     done = store.runs.keys_saved_as(name)  # by an attempt that ran out of time
     rows: list[Row] = []
-    failures: dict[str, str] = {}
-    saved_at = monotonic()
+    failures: dict[str, Failure] = {}
+    saved_at = started_at = monotonic()
 
     def record(run: Run, result: Row | str) -> None:
+        nonlocal started_at
         if isinstance(result, str):
             settings = json.loads(run.cell.config.settings) | {"seed": run.seed}
-            failures[run.key] = f"{result}\n    Run: {as_pairs(settings)}"
+            failures[run.key] = Failure(
+                result, f"\n    Run: {as_pairs(settings)}", monotonic() - started_at
+            )
             print("Failed:", failures[run.key], flush=True)
         else:
             rows.append(result)
         save_if_due()
+        started_at = monotonic()
 
     def save_if_due() -> None:
         if monotonic() - saved_at > SAVE_EVERY:

@@ -7,18 +7,20 @@ from copy import copy
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from aco_plugins.errors import RunsFailed, located
+from aco_plugins.errors import AcoError, Failure, RunsFailed, located
 from aco_plugins.execution.instances import is_ready, make_instances
 from aco_plugins.execution.packing import pack
 from aco_plugins.execution.workers import Workers
 from aco_plugins.experiment.old_runs import older_keys
-from aco_plugins.store import Store
+from aco_plugins.store import PARTS, Store
+from aco_plugins.study.best_of import races_named, with_winners
 from aco_plugins.study.cells import Cell, Run, cells_at, distinct_cells, runs_of
-from aco_plugins.study.file import Study, read_study, study_from
+from aco_plugins.study.file import Study, read_study, refuse_shared_results, study_from
 from aco_plugins.study.run_configs import RunConfigs
 from aco_plugins.study.validation import validated
+from aco_plugins.tuning.race import Race
 
 if TYPE_CHECKING:  # a plan with nothing to do need not wait for these
     from pandas import DataFrame
@@ -26,50 +28,90 @@ if TYPE_CHECKING:  # a plan with nothing to do need not wait for these
 
 MOST_NAMED = 5
 RUNNING = ["aco_plugins.execution.shard", "pandas"]  # pyarrow loads pandas to write
-Failures = Mapping[str, str]
+Failures = Mapping[str, Failure]
 """Why each run or instance could not be made, by its key."""
 
 
 class Experiment:
     """A validated study. It knows its cells and its runs, and which of those are stored."""
 
-    def __init__(self, study: Study, store: Store, keep_old_runs: bool = False) -> None:
-        self.store, self.keep_old_runs = store, keep_old_runs
+    def __init__(
+        self,
+        study: Study,
+        store: Store,
+        keep_old_runs: bool = False,
+        races: Mapping[Path, "Experiment"] = {},
+    ) -> None:
+        """`races` are the studies that its `best_of` levels name."""
+        self.store, self.keep_old_runs, self.races = store, keep_old_runs, races
         self.name, self.folder = study.name, store.results / study.name
         self._validate(study)
 
-    def _validate(self, study: Study) -> None:
-        self.study, valid = study, validated(study, self.store.home)
+    def _validate(self, written: Study) -> None:
+        """It can be validated before its races are over, since each has a stand-in winner."""
+        winners = {path: each.race.winner() for path, each in self.races.items() if each.race}
+        self._written, self.study = written, with_winners(written, winners)
+        self.has_winners = not any(each.unfinished_races() for each in self.races.values())
+        valid = validated(self.study, self.store.home)
         vars(self).pop("runs", None)
         self.configs, self.cells, self.shape = valid.configs, valid.cells, valid.shape
         self.analyses, self.figures = valid.analyses, valid.figures
         self.prefixes, self.outside = valid.prefixes, valid.outside
+        self.race: Race | None = None
+        if valid.race:
+            ledger = self.folder / PARTS / "race.ledger"
+            self.race = Race(valid.race, self.store, ledger, self.found, self.keep_old_runs)
 
-    @classmethod
+    def _reload(self) -> None:
+        for race in self.races.values():
+            race._reload()
+        self._validate(self._written.with_current_plugins())
+
+    def lineage(self) -> list["Experiment"]:
+        """The races that it rests on, and then itself."""
+        return list(dict.fromkeys([*(x for r in self.races.values() for x in r.lineage()), self]))
+
+    def unfinished_races(self) -> list["Experiment"]:
+        """Those that must end before all of its runs are known. Its own comes last."""
+        lineage = self.lineage()
+        return [e for e in lineage if e.race and not (e.has_winners and e.race.ledger.finished)]
+
+    def catch_up(self) -> None:
+        """Take in the rounds that other processes have run."""
+        for each in self.lineage():
+            if not each.has_winners:
+                if not any(race.unfinished_races() for race in each.races.values()):
+                    each._validate(each._written)
+            elif each.race and not each.race.ledger.finished:
+                each.race.catch_up()
+                vars(each).pop("runs", None)
+
+    @staticmethod
     def load(
-        cls,
         study: str | os.PathLike[str] | Mapping[str, Any],
         *,
         name: str | None = None,
         folder: str | os.PathLike[str] = ".",
         keep_old_runs: bool = False,
-    ) -> Self:
+    ) -> "Experiment":
         """From a study file, or from its keys with a `name`. `folder` is where results/ lies."""
         if isinstance(study, Mapping):
             read = study_from(study, name, Path.cwd())
         else:
             read = read_study(Path(study).expanduser().absolute(), name=name)
-        return cls(read, Store(Path(folder).expanduser().absolute()), keep_old_runs)
+        return linked([read], Store(Path(folder).expanduser().absolute()), keep_old_runs)[-1]
 
     @cached_property
     def runs(self) -> list[Run]:
-        """Every run of the design."""
+        """Every run of the design. Of a race that is not over, those of its present round."""
+        if self.race:
+            return self.race.runs()
         each = self.study.file.replicates
         return [run for cell in self.cells for run in runs_of(self.study, cell, cell.copies * each)]
 
     def missing(self) -> list[Run]:
         """The runs of the design that are not stored, with plugins and files as they are now."""
-        self._validate(self.study.with_current_plugins())
+        self._reload()
         return [run for run, key in zip(self.runs, self.found(self.runs), strict=True) if not key]
 
     def found(self, runs: list[Run]) -> list[str | None]:
@@ -109,8 +151,9 @@ class Experiment:
 
     def table(self) -> "DataFrame":
         """The design's runs, as in runs.csv. Those that are missing are run first."""
-        self._validate(self.study.with_current_plugins())
-        return self.collect(self.runs, self._fill(self.runs, cores=1))[0]
+        self._reload()
+        self._finish_races()
+        return self.results(self._fill(self.runs, cores=1))[0]
 
     def run(
         self,
@@ -126,6 +169,8 @@ class Experiment:
         The table is like runs.csv, and its index is each run's position in `points`. Another
         `stream` gives other seeds. `optima` gives gaps a reference for each `instance_id`.
         """
+        if not self.has_winners:
+            self._finish_races()
         now = copy(self)  # its files may have changed since it was loaded
         now.study = self.study.with_current_plugins()
         now.configs = RunConfigs(now.study, self.store.home)
@@ -136,14 +181,29 @@ class Experiment:
         table = now.collect(runs, now._fill(runs, cores))[0]
         return table.set_axis(table.index // count).rename_axis("point")
 
+    def results(self, failures: Failures) -> tuple["DataFrame", "Table"]:
+        """The table of runs.csv, and the stored rows in the same order."""
+        if self.unfinished_races():
+            raise AcoError(f"{self.name}: its race is not over. Run the same command again.")
+        runs, stored = self.collect(self.runs, failures)
+        return self.race.labelled(runs) if self.race else runs, stored
+
+    def advance(self, failures: Failures) -> None:
+        """Take its race past the round whose runs were just made."""
+        assert self.race is not None
+        self._require_instances(self.cells, failures)
+        with self.study.registry.imports.in_force():
+            try:
+                self.race.advance(failures)
+            except AcoError as error:
+                raise RunsFailed(f"{self.name}: {error}") from None
+        vars(self).pop("runs", None)
+
     def collect(self, runs: list[Run], failures: Failures) -> tuple["DataFrame", "Table"]:
         """The table of these runs, and the stored rows in the same order."""
         from aco_plugins.report.runs import run_table
 
-        cells = distinct_cells(runs)[0]
-        if unmade := self.unready(cells, defaultdict(float)):
-            reason = failures.get(cells[unmade[0][0]].config.instance.key)
-            raise RunsFailed(f"{self.name}: {reason or 'an instance is not in the store.'}")
+        self._require_instances(distinct_cells(runs)[0], failures)
         stored = self.store.runs.rows(self.found(runs))
         if stored["key"].null_count:
             lost = compress((run.key for run in runs), stored["key"].is_null().to_pylist())
@@ -160,9 +220,20 @@ class Experiment:
         with self.study.registry.imports.in_force():
             return run_shard(self.store, self.configs, [runs[at] for at in shard])
 
-    def _fill(self, runs: list[Run], cores: int) -> Failures:
-        """Put what these runs lack into the store."""
-        cells, cores = distinct_cells(runs)[0], 1 if self.study.file.exclusive else cores
+    def _require_instances(self, cells: list[Cell], failures: Failures) -> None:
+        if unmade := self.unready(cells, defaultdict(float)):
+            reason = failures.get(cells[unmade[0][0]].config.instance.key)
+            raise RunsFailed(f"{self.name}: {reason or 'an instance is not in the store.'}")
+
+    def _finish_races(self) -> None:
+        while unfinished := self.unfinished_races():
+            first = unfinished[0]
+            first.advance(first._fill(first.runs, cores=1, also=first.cells))
+            self.catch_up()
+
+    def _fill(self, runs: list[Run], cores: int, also: Iterable[Cell] = ()) -> Failures:
+        """Put what these runs lack into the store, and `also` the instances of these cells."""
+        cells, cores = [*distinct_cells(runs)[0], *also], 1 if self.study.file.exclusive else cores
         unready = [[each] for each in self.unready(cells, self.optimum_seconds(cells))]
         shards = self.shards(runs, (at for at, k in enumerate(self.found(runs)) if not k), cores)
         failures = _in_workers(partial(self.make_instances, cells), unready, cores)
@@ -170,7 +241,40 @@ class Experiment:
         return failures | _in_workers(partial(self.make_runs, runs), shards, at_once)
 
 
-def _in_workers(make: Callable[[Any], Failures], tasks: list[Any], cores: int) -> dict[str, str]:
+def linked(
+    studies: list[Study], store: Store, keep: bool, read: Callable[[Path], Study] = read_study
+) -> list[Experiment]:
+    """Their experiments, each after those of the races whose winners it takes.
+
+    `keep` is keep_old_runs. `read` gives the study of a race that is not among them.
+    """
+    listed = {study.path.resolve(): study for study in studies}
+    made: dict[Path, Experiment] = {}
+
+    def experiment(study: Study, waiting: tuple[Path, ...]) -> Experiment:
+        if (path := study.path.resolve()) not in made:
+            races = {file: race(file, (*waiting, path)) for file in races_named(study)}
+            made[path] = Experiment(study, store, keep, races)
+        return made[path]
+
+    def race(file: Path, waiting: tuple[Path, ...]) -> Experiment:
+        with located(f"{waiting[-1].name}: best_of"):
+            if file in waiting:
+                raise AcoError(f"{file.name} would need its own winner.")
+            found = experiment(listed.get(file) or read(file), waiting)
+            if not found.race:
+                raise AcoError(f"{file.name} has no winner, since its design is not racing.")
+        return found
+
+    for study in studies:
+        experiment(study, ())
+    refuse_shared_results((each.name, each.study.path) for each in made.values())
+    return list(made.values())
+
+
+def _in_workers(
+    make: Callable[[Any], Failures], tasks: list[Any], cores: int
+) -> dict[str, Failure]:
     if not tasks:
         return {}
     with Workers(make, cores) as workers:
@@ -180,7 +284,7 @@ def _in_workers(make: Callable[[Any], Failures], tasks: list[Any], cores: int) -
 
 def _explain_missing(study: str, keys: list[str], failures: Failures) -> str:
     lost = "It is not in the store: its shard is damaged, or was removed."
-    named = list(dict.fromkeys(failures.get(key, lost) for key in keys))
+    named = list(dict.fromkeys(str(failures.get(key, lost)) for key in keys))
     lines = [
         f"{study}: {len(keys):,} of its runs failed, so no analysis was made. The others are "
         "kept, and the same command tries these again.",

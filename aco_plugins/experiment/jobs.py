@@ -40,6 +40,12 @@ class Job:
     stamp: str = ""
     """Names one making of its outputs, so that the jobs after it can tell that it was redone."""
     stale: bool = True
+    provisional: bool = False
+    """It waits for a race, and will be planned again after that race's present round."""
+    design: str = ""
+    """The digest of its study as it was planned."""
+    holds_up: list[str] = field(default_factory=list)
+    """The other studies that wait for it, if it is a round."""
 
     @property
     def name(self) -> str:
@@ -63,6 +69,9 @@ class Job:
         changed = (file_digest(home / file) != was for file, was in record.get("files", {}).items())
         self.stale = forced or record.get("key") != self.key or any(changed)
         self.stamp = token_hex(8) if self.stale else record["stamp"]
+
+    def is_done(self, home: Path) -> bool:
+        return read_record(home / self.record).get("stamp") == self.stamp
 
     def finish(self, home: Path, files: Iterable[Path], **content: Any) -> None:
         digests = {str(file.relative_to(home)): file_digest(file) for file in files}

@@ -1,11 +1,11 @@
 """Compares what some studies want with what is there, and gives the jobs that lead to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from aco_plugins.errors import AcoError
+from aco_plugins.errors import AcoError, in_prose
 from aco_plugins.experiment.experiment import RUNNING, Experiment
 from aco_plugins.experiment.jobs import Job
 from aco_plugins.experiment.old_runs import why_again
@@ -17,6 +17,7 @@ from aco_plugins.settings import Kind
 from aco_plugins.store import PARTS, WANTED
 from aco_plugins.study.cells import Cell
 from aco_plugins.study.run_configs import RunConfig
+from aco_plugins.tuning.race import ROUNDS
 
 MOST_INSTANCE_JOBS = 16
 STEPS = "aco_plugins.experiment.steps"
@@ -31,65 +32,128 @@ class Plan:
     def __init__(
         self, experiments: list[Experiment], cores: int, shard_seconds: float | None = None
     ) -> None:
+        experiments = list(dict.fromkeys(x for each in experiments for x in each.lineage()))
         self.experiments = {experiment.name: experiment for experiment in experiments}
         self.store, self.cores, self.shard_seconds = experiments[0].store, cores, shard_seconds
         self.jobs: dict[str, Job] = {}
-        self.designs = {experiment.name: design_digest(experiment) for experiment in experiments}
+        self.designs: dict[str, str] = {}
         self.summary: list[str] = []
         self._maker: dict[str, Job] = {}  # studies share runs and instances, and one makes each
+        self._rounds: dict[Experiment, Job] = {}  # the next of each race that can go on
+        self._reports: dict[Experiment, Job] = {}
         self._wanted: dict[Experiment, list[str]] = {}
         self._optimum_seconds: Counter[str] = Counter()
         for experiment in experiments:
             _refuse_another_studys_folder(experiment)
             asked = Counter(experiment.optimum_seconds(experiment.cells))
             self._optimum_seconds |= asked  # the longest that any study allows
-        reports = [self._study(experiment) for experiment in experiments]
+        self._plan(experiments)
+
+    def resume(self) -> list[Job]:
+        """Plan on from each round that has been done. Returns the jobs that are new or replaced."""
+        done = {race for race, job in self._rounds.items() if job.is_done(self.store.home)}
+        waiting = [e for e in self.experiments.values() if done & set(e.lineage())]
+        before = dict(self.jobs)
+        for experiment in waiting:
+            self._rounds.pop(experiment, None)
+            experiment.catch_up()
+        if waiting:
+            self._plan(waiting)
+        return [job for record, job in self.jobs.items() if before.get(record) is not job]
+
+    def _plan(self, experiments: list[Experiment]) -> None:
+        self.summary = []
+        for experiment in experiments:
+            experiment.study.registry.imports.activate()
+            self.designs[experiment.name] = design_digest(experiment)
+            self._reports[experiment] = self._study(experiment)
         listed = {page.parent.name for page in self.store.results.glob("*/report.html")}
         index = Job("_store", "index", outputs=["results/index.html"])
         # Whichever studies were run last, it lists them all.
-        self._add(index, [], [sorted(listed | self.experiments.keys()), _page_code()], reports)
+        depends_on = [sorted(listed | self.experiments.keys()), _page_code()]
+        self._add(index, [], depends_on, list(self._reports.values()))
+
+    def workers(self, cores: int) -> int:
+        """How many of these cores it can use."""
+        return cores if self._rounds else min(cores, len(self.jobs))
 
     def claim_folders(self) -> None:
         """Say whose each results folder is, and which runs `aco clean` must leave for it."""
         for experiment, keys in self._wanted.items():
             write_text(experiment.folder / PARTS / "source", experiment.source())
             write_text(experiment.folder / PARTS / f"design{WANTED}", "\n".join(keys))
+        self._wanted.clear()
 
     def _study(self, experiment: Experiment) -> Job:
         """Add a study's jobs, and return the last."""
-        runs, study, name = experiment.runs, experiment.study, experiment.name
+        study, name, race = experiment.study, experiment.name, experiment.race
+        runs = experiment.runs if experiment.has_winners else []
         found = experiment.found(runs)
         lacking = [at for at, key in enumerate(found) if not key]
         instances = list({cell.config.instance.key: 0 for cell in experiment.cells})
-        making = self._filling(name, "instances", self._instance_jobs(experiment), [], [])
-        awaited = self._makers(instances)
-        shards = self._filling(name, "runs", self._shards(experiment, lacking), making, awaited)
+        shards, awaited = self._fill(experiment, instances, lacking)
+        if race and experiment.has_winners and not race.ledger.finished:
+            self._rounds[experiment] = self._round(experiment, shards + awaited)
+        awaited += [self._rounds[e] for e in experiment.unfinished_races() if e in self._rounds]
 
         keys = [key or run.key for run, key in zip(runs, found, strict=True)]
         files = [f"results/{name}/{file}" for file in AGGREGATED]
         aggregate = _result_job(experiment, "aggregate", "", files, [])
-        awaited += self._makers([runs[at].key for at in lacking])
         depends_on = [digest(" ".join(keys)), self.designs[name], text_behind(STEPS)]
         self._add(aggregate, shards, depends_on, awaited)
         if aggregate.stale:
-            self._wanted[experiment] = keys + instances
+            raced = [trial.key for trial in race.ledger.trials] if race else []
+            self._wanted[experiment] = keys + instances + raced
         sections = [self._add(job, [aggregate], code) for job, code in _sections(experiment)]
         report = _result_job(experiment, "report", "", [f"results/{name}/report.html"], [])
         heading = [study.file.title, study.file.description]
         self._add(report, [aggregate, *sections], [heading, _page_code()])
 
-        results = [aggregate, *sections, report]
-        self.summary.append(f"{name}: {len(runs):,} runs, {len(lacking):,} to run{_redo(results)}.")
+        size = f"{len(runs):,} runs, {len(lacking):,} to run{_redo([aggregate, *sections, report])}"
+        self.summary.append(f"{name}: {_waiting(experiment, len(lacking)) or size}.")
         again = why_again(self.store, [runs[at] for at in lacking], experiment.configs.codes)
         self.summary += [f"  {reason}" for reason in again]
         return report
 
-    def _add(self, job: Job, after: list[Job], depends_on: Any, awaited: Iterable[Job] = ()) -> Job:
+    def _fill(
+        self, experiment: Experiment, instances: list[str], lacking: list[int]
+    ) -> tuple[list[Job], list[Job]]:
+        """Its own last jobs that fill the store, and all that make something which it lacks."""
+        if not experiment.has_winners:
+            return [], []
+        making = self._filling(
+            experiment.name, "instances", self._instance_jobs(experiment), [], []
+        )
+        awaited, shards = self._makers(instances), self._shards(experiment, lacking)
+        if experiment.race:  # each round has shards of its own, so none is kept for the next
+            own = [self._receipt(shard, making, awaited) for shard in shards] or making
+        else:
+            own = self._filling(experiment.name, "runs", shards, making, awaited)
+        return own, awaited + self._makers([experiment.runs[at].key for at in lacking])
+
+    def _round(self, experiment: Experiment, awaited: list[Job]) -> Job:
+        assert experiment.race is not None
+        ledger = experiment.race.ledger
+        job = Job(experiment.name, "round", str(ledger.rounds + bool(ledger.waiting)))
+        job.imports = [STEPS, ROUNDS]
+        others = (other for other in self.experiments.values() if other is not experiment)
+        job.holds_up = [other.name for other in others if experiment in other.lineage()]
+        return self._receipt(job, [], awaited)
+
+    def _receipt(self, job: Job, after: list[Job], awaited: list[Job]) -> Job:
+        """Add a job whose only output is its record."""
+        job.outputs = [job.record]
+        return self._add(job, after, None, awaited)
+
+    def _add(self, job: Job, after: list[Job], depends_on: Any, awaited: Sequence[Job] = ()) -> Job:
         """It is redone whenever a job `after` which it comes is. The `awaited` only hold it up."""
-        job.after = list(dict.fromkeys(earlier.record for earlier in (*after, *awaited)))
-        stamps = [earlier.stamp for earlier in after]
-        forced = bool(job.work) or any(earlier.stale for earlier in awaited)
-        job.settle(self.store.home, [depends_on, stamps], forced)
+        earlier = [*after, *awaited]
+        job.after = list(dict.fromkeys(each.record for each in earlier))
+        job.provisional = any(each.provisional or each.step == "round" for each in earlier)
+        job.design = self.designs.get(job.study, "")
+        forced = bool(job.work) or job.step == "round" or any(each.stale for each in awaited)
+        job.settle(self.store.home, [depends_on, [each.stamp for each in after]], forced)
+        self.jobs.pop(job.record, None)  # one that is planned again takes a later place
         self.jobs[job.record] = job
         return job
 
@@ -100,10 +164,7 @@ class Plan:
         records = (self.store.results / study / PARTS).glob(f"{step}-*.json")
         last = [Job(study, step, path.stem.partition("-")[2]) for path in records]
         chosen = list(jobs) or sorted(last, key=lambda job: job.label.zfill(9))
-        for job in (chosen := chosen or [Job(study, step, "1")]):
-            job.outputs = [job.record]
-            self._add(job, after, None, awaited)
-        return chosen
+        return [self._receipt(job, after, awaited) for job in chosen or [Job(study, step, "1")]]
 
     def _makers(self, keys: list[str]) -> list[Job]:
         return list(dict.fromkeys(self._maker[key] for key in keys if key in self._maker))
@@ -124,8 +185,9 @@ class Plan:
         runs, exclusive = experiment.runs, experiment.study.file.exclusive
         own = [at for at in lacking if runs[at].key not in self._maker]
         shards = experiment.shards(runs, own, self.cores, self.shard_seconds)
+        prefix = f"{experiment.race.ledger.rounds + 1}." if experiment.race else ""
         for number, shard in enumerate(shards, 1):
-            job = Job(experiment.name, "runs", str(number), work=shard, imports=RUNNING)
+            job = Job(experiment.name, "runs", f"{prefix}{number}", work=shard, imports=RUNNING)
             job.seconds = sum(runs[at].cell.config.seconds for at in shard)
             job.megabytes = _megabytes(experiment, (runs[at].cell for at in shard))
             job.threads, job.exclusive = runs[shard[0]].cell.config.threads, exclusive
@@ -140,7 +202,8 @@ def design_digest(experiment: Experiment) -> str:
     file = study.file.model_dump(include={"seed", "seeds", "replicates", "optimum_seconds"})
     design = _declaration(experiment, study.design)
     factors = [(factor.column, factor.named, sorted(factor.sets)) for factor in study.factors]
-    return digest(cells, file, design, factors, experiment.shape, experiment.outside)
+    race = experiment.race and experiment.race.ledger.finished and experiment.race.ledger.content()
+    return digest(cells, file, design, factors, experiment.shape, experiment.outside, race)
 
 
 def _bearing(config: RunConfig) -> Any:
@@ -193,6 +256,16 @@ def _megabytes(experiment: Experiment, cells: Iterable[Cell]) -> int:
 
 def _page_code() -> Any:
     return text_behind(STEPS), list(map(file_digest, TEMPLATES))
+
+
+def _waiting(experiment: Experiment, lacking: int) -> str:
+    """How it stands, if a race must end before its runs are known."""
+    if not experiment.has_winners:
+        races = [each.name for each in experiment.races.values() if each.unfinished_races()]
+        return f"it waits for the winner of {in_prose(races, 6)}"
+    if experiment.race and not experiment.race.ledger.finished:
+        return f"{experiment.race.standing()}; {lacking:,} to run next"
+    return ""
 
 
 def _redo(results: list[Job]) -> str:

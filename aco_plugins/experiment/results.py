@@ -22,6 +22,8 @@ from aco_plugins.report.dataset import load_data, load_runs, load_tables, load_t
 from aco_plugins.report.pages import notebook_summary
 from aco_plugins.report.tables import read_csv
 from aco_plugins.store import PARTS
+from aco_plugins.study.yaml_file import parse_yaml, read_text
+from aco_plugins.tuning.race import BEST
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,6 +40,9 @@ class Results:
         """The table of runs.csv."""
         tables = sorted(folder.glob("tables/*.csv"))
         self.tables: dict[str, pd.DataFrame] = {path.stem: read_csv(path) for path in tables}
+        best = folder / BEST
+        self.best: dict[str, Any] | None = parse_yaml(read_text(best)) if best.exists() else None
+        """The settings of best.yaml, if the study is a race."""
         self._data = load_data(folder)
         records = {path.stem: read_record(path) for path in sorted(folder.glob(f"{PARTS}/*.json"))}
         self._records = {name: r for name, r in records.items() if "section" in r}
@@ -107,7 +112,7 @@ def run_study(
         plan = Plan([experiment], cores)
         print(*plan.summary, sep="\n", file=sys.stderr)
         plan.claim_folders()
-        carry_out(plan, [record for record, job in plan.jobs.items() if job.stale])
+        carry_out(plan)
     return Results(experiment.folder, experiment.study.plugins)
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from aco_plugins.analysis.overview import design_cautions
-from aco_plugins.errors import AcoError
+from aco_plugins.errors import AcoError, Failure
 from aco_plugins.experiment.confirmation import point_runner
 from aco_plugins.experiment.experiment import Experiment
 from aco_plugins.experiment.jobs import FILLING, Job, read_record, withdraw
@@ -20,27 +21,29 @@ from aco_plugins.report.dataset import load_data, save_data, save_tables
 from aco_plugins.report.outputs import write_analysis, write_figure, write_findings
 from aco_plugins.report.pages import Entry, write_index, write_report
 from aco_plugins.report.provenance import describe_runs
+from aco_plugins.report.race import describe_race, summary_of, write_best
 from aco_plugins.report.section import Section, as_text
 from aco_plugins.report.tables import latex_text, write_csv
 from aco_plugins.store import PARTS, WANTED, Store
+from aco_plugins.tuning.race import BEST
 
 Done = tuple[list[Path], dict[str, Any]]
 """The files that a job wrote, and what else its record holds."""
 
 
-def do(job: Job, jobs: dict[str, Job], store: Store, experiment: Experiment | None) -> None:
-    """One of the `jobs` of a plan. Only the index has no `experiment`."""
+def do(job: Job, current: Collection[str], store: Store, experiment: Experiment | None) -> None:
+    """One of the jobs of a plan, whose stamps are `current`. Only the index has no `experiment`."""
     try:
         _log_to(store.home / job.log)
         if job.step not in FILLING:
-            _withdraw_stale(job, jobs, store)
+            _withdraw_stale(job, current, store)
         files, content = _STEPS[job.step](job, experiment) if experiment else _index(store)
         job.finish(store.home, files, **content)
         if job.step == "report":
-            _withdraw_stale(job, jobs, store)
+            _withdraw_stale(job, current, store)
     except Exception as error:
         with suppress(OSError):
-            _withdraw_stale(job, jobs, store)
+            _withdraw_stale(job, current, store)
         if isinstance(error, OSError):
             raise AcoError(f"{error.filename or job.log}: {error.strerror or error}") from None
         raise
@@ -54,12 +57,13 @@ def _log_to(log: Path) -> None:
             os.dup2(file.fileno(), stream.fileno())
 
 
-def _withdraw_stale(job: Job, jobs: dict[str, Job], store: Store) -> None:
+def _withdraw_stale(job: Job, current: Collection[str], store: Store) -> None:
     """Once a study is being rebuilt, no old result may pass for the new one."""
     with FileLock(store.folder / "index.lock"):
-        withdraw(store.home, job.study, {each.stamp for each in jobs.values()})
-        if not (store.results / job.study / PARTS / "report.json").exists():
-            (store.results / job.study / "report.html").unlink(missing_ok=True)
+        for study in (job.study, *job.holds_up):
+            withdraw(store.home, study, current)
+            if not (store.results / study / PARTS / "report.json").exists():
+                (store.results / study / "report.html").unlink(missing_ok=True)
         if (store.results / "index.html").exists():
             _index(store)
 
@@ -79,18 +83,30 @@ def _runs(job: Job, experiment: Experiment) -> Done:
     return [], {"failures": experiment.make_runs(experiment.runs, job.work), "log": job.log}
 
 
+def _round(job: Job, experiment: Experiment) -> Done:
+    experiment.advance(_failures(experiment.store.home, job.after))
+    return [], {}
+
+
 def _aggregate(job: Job, experiment: Experiment) -> Done:
-    folder, store = experiment.folder, experiment.store
-    runs, stored = experiment.collect(experiment.runs, _failures(store.home, job.after))
+    folder, store, race = experiment.folder, experiment.store, experiment.race
+    runs, stored = experiment.results(_failures(store.home, job.after))
     write_csv(folder / "runs.csv", runs)
-    save_data(folder, runs, stored, experiment.shape._asdict())
+    save_data(folder, runs, stored, experiment.shape._asdict(), summary_of(race) if race else None)
     study, outside = experiment.study, experiment.outside
-    found, methods = describe_runs(study, experiment.runs, runs, stored, store, outside)
-    found.cautions += design_cautions(load_data(folder))
+    if race:
+        found, methods = describe_race(race, runs, stored, outside)
+        size, further = f"A race of {len(race.ledger.raced()):,} runs.", [folder / BEST]
+        write_best(folder / BEST, race)
+    else:
+        found, methods = describe_runs(study, experiment.runs, runs, stored, store, outside)
+        found.cautions += design_cautions(load_data(folder))
+        size, further = found.sentences[0], []
     section = write_findings(folder, "runs", "", None, found)
     write_text(folder / "methods.txt", methods + "\n")
     write_text(folder / "methods.tex", latex_text(methods) + "\n")
-    return _files(job, experiment, section), {"section": section, "methods": methods}
+    files = _files(job, experiment, section) + further
+    return files, {"section": section, "methods": methods, "size": size}
 
 
 def _analysis(job: Job, experiment: Experiment) -> Done:
@@ -123,21 +139,21 @@ def _report(job: Job, experiment: Experiment) -> Done:
     if shared := [file for file in uses if uses[file] > 1]:
         raise AcoError(f"two analyses or figures write {shared[0]}. Rename one.")
     file, name = experiment.study.file, experiment.name
-    size = overview["section"]["sentences"][0]
+    size = overview["size"]
     entry = Entry(name=name, title=file.title or name, description=file.description, size=size)
     page = entry["title"], entry["description"], overview["section"], sections, overview["methods"]
     write_report(experiment.folder, *page)
     return [experiment.folder / "report.html"], {"entry": entry}
 
 
-def _failures(home: Path, shards: list[str]) -> dict[str, str]:
+def _failures(home: Path, shards: list[str]) -> dict[str, Failure]:
     """What these jobs could not make, and the jobs for instances that came before them."""
     records = [read_record(home / path) for path in shards]
     earlier = {path for record in records for path in record.get("after", [])}
     return {
-        key: f"{message}\n    Log: {home / record['log']}"
+        key: Failure(reason, f"{context}\n    Log: {home / record['log']}", seconds)
         for record in [*records, *(read_record(home / path) for path in earlier)]
-        for key, message in record.get("failures", {}).items()
+        for key, (reason, context, seconds) in record.get("failures", {}).items()
     }
 
 
@@ -157,5 +173,5 @@ def _to_redraw(experiment: Experiment, spec: Any, section: Section) -> dict[str,
 
 _STEPS = {
     step.__name__.lstrip("_"): step
-    for step in (_instances, _runs, _aggregate, _analysis, _figure, _report)
+    for step in (_instances, _runs, _round, _aggregate, _analysis, _figure, _report)
 }

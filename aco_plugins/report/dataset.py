@@ -12,19 +12,21 @@ import pyarrow.parquet as pq
 
 from aco_plugins.analysis.columns import LIST_COLUMNS, NAMES_AN_INSTANCE
 from aco_plugins.analysis.data import Data, Traces, blank_idle, with_shared_seeds
+from aco_plugins.analysis.raced import Raced
 from aco_plugins.files import replacing
 from aco_plugins.store import PARTS
 
 
-def save_data(folder: Path, runs: pd.DataFrame, stored: pa.Table, shape: dict[str, Any]) -> None:
+def save_data(
+    folder: Path, runs: pd.DataFrame, stored: pa.Table, shape: dict[str, Any], race: Raced | None
+) -> None:
     """runs.parquet: the columns of runs.csv, and each run's solution and traces."""
     table = pa.Table.from_pandas(runs, preserve_index=False)
     for name in LIST_COLUMNS:
         table = table.append_column(name, stored[name])
+    about = {"shape": json.dumps(shape | ({"race": race._asdict()} if race else {}))}
     with replacing(folder / "runs.parquet") as draft:
-        pq.write_table(
-            table.replace_schema_metadata({"shape": json.dumps(shape)}), draft, compression="zstd"
-        )
+        pq.write_table(table.replace_schema_metadata(about), draft, compression="zstd")
 
 
 def load_runs(folder: Path) -> pd.DataFrame:
@@ -66,6 +68,7 @@ def load_data(folder: Path) -> Data:
         paired=shape["paired"],
         model=shape["model"],
         traces=traces if traces.values.size else None,
+        race=Raced(**shape["race"]) if "race" in shape else None,
     )
     return with_shared_seeds(data)
 

@@ -16,7 +16,7 @@ def methods_paragraph(
     runs: pd.DataFrame,
     cells: pd.DataFrame,
     roles: dict[str, str],
-    versions: list[tuple[str, str]],
+    software: str,
     remarks: list[str],
 ) -> str:
     """`cells` has the settings that act in each cell, and `roles` says how each was set."""
@@ -29,8 +29,6 @@ def methods_paragraph(
     }
     detail = f" ({', '.join(f'{k} {v}' for k, v in options.items())})" if options else ""
     seeds = "common to the cells of a replicate" if study.file.seeds == "common" else "independent"
-    statuses = listing(sorted(runs["optimum_status"].unique()))
-    software = [f"{name} ({of})" for name, of in versions if not of.startswith("aco-plugins ")]
     sentences = [
         f"The design was {study.design.kind.replace('_', ' ')}{detail}, with "
         f"{len(cells):,} cells and {study.file.replicates:,} replicates: {len(runs):,} runs.",
@@ -39,11 +37,18 @@ def methods_paragraph(
         *_by_level(cells, factors, dependent),
         _sentence("Held fixed were", cells[fixed]),
         *remarks,
-        "The gap is the fraction by which a run's best value is worse than the optimum "
-        f"({statuses}).",
-        f"Software: {', '.join(software)}.",
+        gap_sentence(runs),
+        software,
     ]
     return " ".join(filter(None, sentences))
+
+
+def gap_sentence(runs: pd.DataFrame) -> str:
+    statuses = listing(sorted(runs["optimum_status"].unique()))
+    return (
+        "The gap is the fraction by which a run's best value is worse than the optimum "
+        f"({statuses})."
+    )
 
 
 def spelled(column: pd.Series) -> str:

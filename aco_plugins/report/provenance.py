@@ -32,11 +32,7 @@ def describe_runs(
     found = Findings("Runs and methods")
     found.sentences = [f"{len(runs):,} runs in {len(cells):,} cells.", *_quality(runs)]
     found.cautions = list(_idle_factors(study.factors, cells, runs))
-    remarks = list(_adapted(study, cells))
-    if old := (runs["run"] != [run.key for run in wanted]).sum():
-        remarks.append(f"{old:,} runs were made by older code, and kept by keep_old_runs.")
-        found.cautions.append(remarks[-1])
-
+    found.cautions += (old := kept_runs(wanted, runs))
     acting = _acting_settings(factors, cells, runs.iloc[np.unique(cell_of, return_index=True)[1]])
     roles = {
         name: "factor"
@@ -49,19 +45,30 @@ def describe_runs(
     values = [spelled(column) for _, column in acting.items()]
     settings = pd.DataFrame({"setting": roles.keys(), "role": roles.values(), "values": values})
     found.tables["settings"] = Table(settings, "Every setting that acts.", "folded")
-    found.tables["files"] = Table(_readings(store, cells), "What was read from each file.")
+    found.tables["files"] = readings(store, cells)
     aliases = pd.DataFrame(study.design.aliases(study.factors), columns=["effect", "aliases"])
     caption = "Effects that this fraction cannot tell apart, up to those of three factors."
     found.tables["aliases"] = Table(aliases, caption)
+    found.tables["provenance"], software = origins_of(stored, outside)
+    remarks = [*_adapted(study, cells), *old]
+    return found, methods_paragraph(study, runs, acting, roles, software, remarks)
+
+
+def kept_runs(wanted: list[Run], runs: pd.DataFrame) -> list[str]:
+    old = (runs["run"] != [run.key for run in wanted]).sum()
+    return [f"{old:,} runs were made by older code, and kept by keep_old_runs."] if old else []
+
+
+def origins_of(stored: pa.Table, outside: dict[str, str]) -> tuple[Table, str]:
+    """Where the runs were made and by which code, and a sentence that names the software."""
     origins = stored.select(["host", "versions", "code"]).to_pandas().value_counts(sort=False)
     origins = origins.reset_index(name="runs")
     each = [(json.loads(text) | outside).items() for text in origins["versions"]]
     origins["versions"] = [", ".join(map(" ".join, pairs)) for pairs in each]
     versions = sorted({pair for pairs in each for pair in pairs})
-    found.tables["provenance"] = Table(
-        origins, "Where the runs were made, and by which code.", "folded"
-    )
-    return found, methods_paragraph(study, runs, acting, roles, versions, remarks)
+    software = [f"{name} ({of})" for name, of in versions if not of.startswith("aco-plugins ")]
+    table = Table(origins, "Where the runs were made, and by which code.", "folded")
+    return table, f"Software: {', '.join(software)}."
 
 
 def _quality(runs: pd.DataFrame) -> Iterator[str]:
@@ -126,11 +133,12 @@ def _acting_settings(factors: list[str], cells: list[Cell], firsts: pd.DataFrame
     return table.dropna(axis=1, how="all")
 
 
-def _readings(store: Store, cells: list[Cell]) -> pd.DataFrame:
+def readings(store: Store, cells: list[Cell]) -> Table:
     files = {cell.config.instance.key: cell.config.instance.file for cell in cells}
     rows = [
         (file, facts.reading)
         for key, file in files.items()
         if file and (facts := store.instances.facts(key))
     ]
-    return pd.DataFrame([row for row in dict.fromkeys(rows) if row[1]], columns=["file", "read"])
+    read = pd.DataFrame([row for row in dict.fromkeys(rows) if row[1]], columns=["file", "read"])
+    return Table(read, "What was read from each file.")

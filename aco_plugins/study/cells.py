@@ -53,9 +53,9 @@ def expand(study: Study, configs: RunConfigs) -> Cells:
     read: set[str] = set()
     acting: list[set[Any]] = [set() for _ in study.factors]
     for row in rows:
-        config, values = configs.make(written_settings(study, row))
+        config, values = configs.make(study.settings | settings_of(study.factors, row))
         read.update(values)
-        levels = levels_of(study, row, values)
+        levels = levels_of(study.factors, row, values)
         for labels, level, value in zip(acting, row, levels, strict=True):
             if value is not None:
                 labels.add(level.label)
@@ -95,16 +95,17 @@ def cells_at(
 def _cell_at(study: Study, configs: RunConfigs, point: Mapping[str, Any]) -> Cell:
     named = {factor.name for factor in study.factors if factor.named or factor.within}
     given = {k if k in named else setting_name(k): v for k, v in as_written(point).items()}
-    row = [level_in(given, factor) for factor in study.factors]
-    written = written_settings(study, row) | {k: v for k, v in given.items() if k not in named}
+    row = [_level_in(given, factor) for factor in study.factors]
+    plain = {name: value for name, value in given.items() if name not in named}
+    written = study.settings | settings_of(study.factors, row) | plain
     config, values = configs.make(written)
     # A setting of the study's own may be idle in this cell, as in a cell of its design.
     own = set(study.settings).union(*(factor.sets for factor in study.factors))
     refuse_unread(sorted(written.keys() - own), {*values, "program"}, study.registry)
-    return Cell(levels_of(study, row, values), config)
+    return Cell(levels_of(study.factors, row, values), config)
 
 
-def level_in(given: Mapping[str, Any], factor: Factor) -> Level:
+def _level_in(given: Mapping[str, Any], factor: Factor) -> Level:
     if not factor.named and factor.name in given:
         return factor.level(given[factor.name])
     if given.get(factor.name) is None:
@@ -115,16 +116,16 @@ def level_in(given: Mapping[str, Any], factor: Factor) -> Level:
     return levels[str(given[factor.name])]
 
 
-def levels_of(study: Study, row: Row, values: Mapping[str, Any]) -> tuple[Any, ...]:
+def levels_of(factors: list[Factor], row: Row, values: Mapping[str, Any]) -> tuple[Any, ...]:
     """What a cell shows of each factor, given the `values` that it reads."""
-    pairs = zip(study.factors, _chosen(study, row), strict=True)
+    pairs = zip(factors, _chosen(factors, row), strict=True)
     return tuple(_label(factor, level, values) for factor, level in pairs)
 
 
-def _chosen(study: Study, row: Row) -> Iterator[Level]:
+def _chosen(factors: list[Factor], row: Row) -> Iterator[Level]:
     """The row, but blank for each factor inside a named level that the row does not have."""
     labels = {}
-    for factor, level in zip(study.factors, row, strict=True):
+    for factor, level in zip(factors, row, strict=True):
         labels[factor.name] = level.label
         outside = factor.within and labels[factor.within[0]] != factor.within[1]
         yield BLANK if outside else level
@@ -173,11 +174,8 @@ def _key(identity: str, seed: int) -> str:
     return "r" + blake2b(f"{identity} {seed}".encode(), digest_size=10).hexdigest()
 
 
-def written_settings(study: Study, row: Row) -> dict[str, Any]:
-    written = dict(study.settings)
-    for level in _chosen(study, row):
-        written |= level.settings
-    return written
+def settings_of(factors: list[Factor], row: Row) -> dict[str, Any]:
+    return {k: v for level in _chosen(factors, row) for k, v in level.settings.items()}
 
 
 def _merge(cell: Cell, levels: tuple[Any, ...]) -> None:

@@ -39,6 +39,8 @@ class DesignInfo(NamedTuple):
 
 def default_outputs(registry: Registry, kind: str, shape: DesignInfo) -> dict[str, Any]:
     """The analyses or the figures. A plugin in place of a built-in gets the keys that it has."""
+    if shape.model == "race":
+        return {"race": {}} if kind == "analysis" else {}
     chosen = _analyses(shape) if kind == "analysis" else _figures(shape)
     return {
         name: {k: v for k, v in keys.items() if k in registry.find(kind, name).plugin.model_fields}

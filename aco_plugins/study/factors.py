@@ -83,6 +83,11 @@ class Factor:
         return self.name.removeprefix(f"{self.within[1]}.") if self.within else self.name
 
     @property
+    def family(self) -> str:
+        """Its name, or that of the factor inside which it lies."""
+        return self.within[0] if self.within else self.name
+
+    @property
     def column(self) -> str:
         return BUDGET_COLUMNS.get(self.name, self.name)
 
@@ -128,13 +133,15 @@ def read_factors(
     fixed: dict[str, Any],
     registry: Registry,
     folder: Path,
-    recommended: bool,
+    recommended: bool = False,
+    replacing: bool = False,
 ) -> list[Factor]:
+    """If they are `replacing` the `fixed` settings, a factor may have the name of one."""
     factors: list[Factor] = []
     for key, levels in written.items():
         with located(f"factors: {shown(key)}"):
             family = _read_family(key, levels, folder)
-            if not family[0].named and family[0].name in fixed:
+            if family[0].name in fixed and not (family[0].named or replacing):
                 raise AcoError("it is under `settings` too. Keep one.")
             for factor in family:
                 _refuse_clash(factor, factors)
@@ -160,7 +167,9 @@ def _read_family(key: Any, levels: Any, folder: Path) -> list[Factor]:
         return [_with_levels(Factor(setting_name(key), []), levels, folder)]
     parent, inner = Factor(str(key), [], named=True), []
     for label, settings, _ in starmap(_named_level, levels.items()):
-        varied = [k for k, v in settings.items() if type(v) in (dict, list) and k not in TAKE_A_LIST]
+        varied = [
+            k for k, v in settings.items() if type(v) in (dict, list) and k not in TAKE_A_LIST
+        ]
         for name in varied:
             with located(f"{label}: {name}"):
                 factor = Factor(f"{label}.{name}", [], within=(parent.name, label))

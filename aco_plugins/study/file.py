@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from aco_plugins.errors import AcoError, located, unknown
 from aco_plugins.plugins.registry import Registry, Source, load_registry, plugin_sources
 from aco_plugins.plugins.resolve import read_kind, setting_name
 from aco_plugins.settings import Declared, Names, validate
-from aco_plugins.study.designs import Design
+from aco_plugins.study.designs import Design, Racing
 from aco_plugins.study.factors import Factor, read_factors
 from aco_plugins.study.instance_files import is_many
 from aco_plugins.study.programs import Program
@@ -51,6 +51,8 @@ class StudyFile(Declared):
     """The settings that are held fixed."""
     factors: dict[Any, Any] = Field(default_factory=dict)
     """The settings that are varied, with their levels."""
+    held_out: dict[Any, Any] = Field(default_factory=dict)
+    """For a race: the instances on which its winner is judged, as factors."""
     programs: dict[str, Any] = Field(default_factory=dict)
     """External solvers, which the setting `program` may name."""
     optima: str | None = None
@@ -139,6 +141,15 @@ def as_written(value: Any) -> Any:
     return as_written(value.tolist()) if hasattr(value, "tolist") else value
 
 
+def refuse_shared_results(studies: Iterable[tuple[str, Path]]) -> None:
+    """Each study is its name and its file."""
+    owners: dict[str, Path] = {}
+    for name, path in studies:
+        if name.lower() in owners:
+            raise AcoError(f"{owners[name.lower()]} and {path} would share results. Rename one.")
+        owners[name.lower()] = path
+
+
 def _fit_name(name: str) -> str:
     if not isinstance(name, str) or UNFIT_NAME.search(name):
         raise AcoError(
@@ -165,11 +176,24 @@ def _build(path: Path, name: str, text: str, keys: Mapping[str, Any]) -> Study:
         if isinstance(file.design, list):
             raise AcoError("give one design: its name, or a mapping with `kind`.")
         design = read_kind(registry, "design", file.design).with_files_in(path.parent)
+    if isinstance(design, Racing):
+        file = _for_racing(file)
+    elif file.held_out:
+        raise AcoError("held_out is for `design: racing`. Remove it, or use that.")
     programs = {}
     for program, declared in file.programs.items():
         with located(f"programs: {program}"):
             programs[program] = validate(Program, declared)
     return Study(path, name, text, file, settings, factors, design, programs, plugins, registry)
+
+
+def _for_racing(file: StudyFile) -> StudyFile:
+    """A race compares runs on common seeds, and needs no optimum."""
+    given = file.model_fields_set
+    if "seeds" in given and file.seeds != "common":
+        raise AcoError("seeds: a race always has common seeds. Remove this key.")
+    seconds = file.optimum_seconds if "optimum_seconds" in given else 0
+    return file.model_copy(update={"seeds": "common", "optimum_seconds": seconds})
 
 
 def by_name(mapping: Any, what: str) -> dict[str, Any]:

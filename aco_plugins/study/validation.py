@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aco_plugins.analysis.columns import NAMES_AN_INSTANCE, RESULT_COLUMNS
+from aco_plugins.analysis.columns import NAMES_AN_INSTANCE, RACE_COLUMNS, RESULT_COLUMNS
 from aco_plugins.analysis.names import table_prefixes
 from aco_plugins.analysis.specs import Analysis, Output, find_column
 from aco_plugins.errors import AcoError, located, unknown
@@ -13,8 +13,11 @@ from aco_plugins.plugins.resolve import BUDGET_COLUMNS, read_kind
 from aco_plugins.settings import same_level
 from aco_plugins.study.cells import Cell, expand
 from aco_plugins.study.default_outputs import DesignInfo, default_outputs
+from aco_plugins.study.designs import Racing
 from aco_plugins.study.file import Study
 from aco_plugins.study.run_configs import RunConfigs
+from aco_plugins.study.space import Space
+from aco_plugins.study.survey import Survey, survey
 
 FILE_NAME = re.compile(r"\w[\w .-]{0,79}")
 
@@ -29,13 +32,19 @@ class ValidatedStudy(NamedTuple):
     """What each analysis puts before the names of its tables."""
     outside: dict[str, str]
     """Where its design, analyses and figures come from, if they are not built in."""
+    race: Survey | None
 
 
 def validated(study: Study, home: Path = Path()) -> ValidatedStudy:
     study.registry.imports.activate()
     with located(study.path):
         configs = RunConfigs(study, home)
-        cells, read = expand(study, configs)
+        race = None
+        if isinstance(study.design, Racing):
+            race = survey(Space(study, configs), study.design)
+            cells, read = race.cells, {*race.read, *RACE_COLUMNS}
+        else:
+            cells, read = expand(study, configs)
         shape = _shape(study, cells)
         columns = {*shape.levels, *read, *RESULT_COLUMNS, *BUDGET_COLUMNS.values()}
         for problem in {cell.config.instance.settings.get("problem") for cell in cells} - {None}:
@@ -46,7 +55,7 @@ def validated(study: Study, home: Path = Path()) -> ValidatedStudy:
     kinds = [(s.plugin_kind, s.kind) for s in (study.design, *analyses.values(), *figures.values())]
     entries = {" ".join(kind): study.registry.find(*kind) for kind in kinds}
     outside = {name: entry.origin for name, entry in entries.items() if not entry.built_in}
-    return ValidatedStudy(configs, cells, shape, analyses, figures, prefixes, outside)
+    return ValidatedStudy(configs, cells, shape, analyses, figures, prefixes, outside, race)
 
 
 def _shape(study: Study, cells: list[Cell]) -> DesignInfo:
@@ -77,6 +86,8 @@ def _read(
     specs, written = {}, getattr(study.file, key)
     if written is None:
         written = default_outputs(study.registry, kind, shape)
+    elif written and kind == "analysis" and shape.model == "race":
+        written = {"race": None} | written  # it is the study's answer, so it comes first
     for name, keys in written.items():
         with located(f"{key}: {name}"):
             if not FILE_NAME.fullmatch(name):

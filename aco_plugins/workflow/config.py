@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from aco_plugins.errors import AcoError, unknown
 from aco_plugins.settings import Declared, validate
+from aco_plugins.study.file import refuse_shared_results
 
 
 class Config(Declared):
@@ -39,14 +40,11 @@ class Config(Declared):
 
     def entries(self) -> dict[str, tuple[Path, dict[str, Any]]]:
         """Each study's file and replaced keys, by its name."""
-        entries: dict[str, tuple[Path, dict[str, Any]]] = {}
+        entries = []
         for entry in self.studies:
             keys = {"file": entry} if isinstance(entry, str) else dict(entry)
             if "file" not in keys:
                 raise AcoError(f"studies: {entry} needs a `file`.")
-            path = Path(keys.pop("file")).expanduser()
-            for other, _ in entries.values():
-                if other.stem.lower() == path.stem.lower():
-                    raise AcoError(f"{other} and {path} would share results. Rename one.")
-            entries[path.stem] = path, keys
-        return entries
+            entries.append((Path(keys.pop("file")).expanduser(), keys))
+        refuse_shared_results((path.stem, path) for path, _ in entries)
+        return {path.stem: (path, keys) for path, keys in entries}

@@ -1,6 +1,7 @@
 """Snakemake goes by dates and the plan by contents, so the dates are made to agree with it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from aco_plugins.experiment.jobs import Job, read_record
@@ -8,8 +9,8 @@ from aco_plugins.files import write_text
 from aco_plugins.workflow.graph import Graph, trigger
 
 
-def show_staleness(graph: Graph) -> None:
-    for job in graph.jobs.values():
+def show_staleness(graph: Graph, jobs: Iterable[Job]) -> None:
+    for job in jobs:
         stamp = graph.home / trigger(job)
         if job.stale or not stamp.exists() or stamp.read_bytes() != job.stamp.encode():
             write_text(stamp, job.stamp)

@@ -13,7 +13,9 @@ from aco_plugins.errors import AcoError
 from aco_plugins.execution.workers import Workers
 from aco_plugins.experiment.jobs import Job, read_record
 from aco_plugins.experiment.planning import Plan
+from aco_plugins.experiment.running import task_for
 from aco_plugins.store import PARTS
+from aco_plugins.tuning.race import BEST
 
 SAFETY = 4  # a queue kills a job that overruns, and the guesses are rough
 ByProducts = dict[str, dict[str, str]]
@@ -26,6 +28,8 @@ class Graph:
         self.cores = cores
         """What a job asks for to have a laptop to itself."""
         self.workers: Workers | None = None
+        self.go_on: Callable[[], None] = lambda: None
+        """Plans past the rounds that are done. Only the main process does."""
         built = (parts.parent.name for parts in home.glob(f"results/*/{PARTS}"))
         self.studies = _any_of([*further, *built])
 
@@ -40,9 +44,16 @@ class Graph:
     def further_files(self) -> str:
         return "|".join(p for study in self.by_products.values() for p in study) or "(?!)"
 
-    def inputs(self, step: str) -> Callable[[Any], list[str]]:
+    def inputs(self, step: str, checkpoints: Any = None) -> Callable[[Any], list[str]]:
+        """Given `checkpoints`, Snakemake asks again after each round that the job waits for."""
+
         def inputs(wildcards: Any) -> list[str]:
             job = self.job(step, wildcards)
+            while checkpoints and (rounds := self._rounds_before(job)):
+                checkpoints.round.get(study=rounds[0].study, name=rounds[0].label)
+                self.go_on()
+                if job is (job := self.job(step, wildcards)):  # as in a dry run
+                    break
             earlier = [self.jobs[record].outputs[0] for record in job.after]
             return [*earlier, *filter(lambda file: (self.home / file).exists(), [trigger(job)])]
 
@@ -73,7 +84,7 @@ class Graph:
         job = self.job(step, wildcards)
         assert self.workers is not None
         try:
-            self.workers.start(job.record, job.imports).result()
+            self.workers.start(*task_for(job, list(self.jobs.values()))).result()
         except AcoError as error:
             raise WorkflowError(str(error)) from None
 
@@ -86,6 +97,9 @@ class Graph:
         if wanted.record not in self.jobs:  # Snakemake would take an old file for an input
             sys.exit(self._unplanned(wanted.study, f"{step} {wanted.label}"))
         return self.jobs[wanted.record]
+
+    def _rounds_before(self, job: Job) -> list[Job]:
+        return [each for record in job.after if (each := self.jobs[record]).step == "round"]
 
     def _unplanned(self, study: str, what: str) -> str:
         if study in self.by_products:
@@ -102,6 +116,8 @@ def by_products(plan: Plan) -> ByProducts:
     found: ByProducts = {}
     for name, experiment in plan.experiments.items():
         patterns = found[name] = {_tables(OVERVIEW_TABLES): Job(name, "aggregate").record}
+        if experiment.race:
+            patterns[re.escape(BEST)] = Job(name, "aggregate").record
         # The longer name first: an analysis `fit_all` owns fit_all_residuals.png, and `fit` not.
         for label in sorted(experiment.analyses, key=len, reverse=True):
             record, prefix = Job(name, "analysis", label).record, experiment.prefixes[label]

@@ -7,10 +7,11 @@ from aco_plugins.plugins.hooks import hookimpl
 from aco_plugins.study.designs.arrays import LatinSquare, PlackettBurman, Taguchi
 from aco_plugins.study.designs.base import Design, Row
 from aco_plugins.study.designs.fractional import FractionalFactorial
+from aco_plugins.study.designs.racing import Racing
 from aco_plugins.study.designs.simple import FullFactorial, InstancesByAlternatives, OneAtATime
 from aco_plugins.study.designs.surfaces import BoxBehnken, CentralComposite, LatinHypercube
 
-__all__ = ["Design", "Row"]
+__all__ = ["Design", "Racing", "Row"]
 
 
 @hookimpl
@@ -26,4 +27,5 @@ def aco_designs() -> list[type[Design]]:
         CentralComposite,
         BoxBehnken,
         LatinHypercube,
+        Racing,
     ]

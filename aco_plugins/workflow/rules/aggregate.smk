@@ -1,7 +1,7 @@
 rule aggregate:
     """Collect a study's runs from the store, and say how they were made."""
     input:
-        plan.inputs("aggregate"),
+        plan.inputs("aggregate", checkpoints),
     output:
         report("results/{study}/runs.csv", category="{study}"),
         "results/{study}/runs.parquet",

@@ -33,3 +33,18 @@ rule runs:
         **plan.resources("runs"),
     run:
         plan.do("runs", wildcards)
+
+
+checkpoint round:
+    """Take in a round of a race, and choose the runs of the next."""
+    input:
+        plan.inputs("round"),
+    output:
+        "results/{study}/.parts/round-{name}.json",
+    log:
+        "results/_store/logs/{study}/round-{name}.log",
+    wildcard_constraints:
+        study=plan.studies,
+    localrule: True
+    run:
+        plan.do("round", wildcards)

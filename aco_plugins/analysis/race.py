@@ -1,0 +1,178 @@
+"""Judges the winner of a race on runs that had no part in choosing it, and explains it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aco_plugins.analysis.columns import RACING
+from aco_plugins.analysis.data import LEAST_INSTANCES, Data
+from aco_plugins.analysis.findings import Findings, Table
+from aco_plugins.analysis.intervals import LEVEL, mean_intervals
+from aco_plugins.analysis.phrases import listing, number, p_value, point
+from aco_plugins.analysis.raced import Raced
+from aco_plugins.analysis.significance import contrast, holm
+from aco_plugins.analysis.specs import Race
+from aco_plugins.errors import AcoError
+
+WINNER = "winner"
+NAMES = {"defaults": "the defaults", "recommended": "the recommended settings"}
+SLOWER, SLOWER_BY = 2, 0.001  # times, and seconds, from which a difference in time is pointed out
+
+
+def analyse(spec: Race, data: Data) -> Findings:
+    if (race := data.race) is None:
+        raise AcoError("the study's design is not racing.")
+    found = Findings("The winner of the race")
+    found.sentences = [f"The winner is {point(next(iter(race.survivors.values())))}."]
+    if race.failures:
+        found.cautions = list(_of_failures(race))
+    if (data.runs["candidate"] == WINNER).any():
+        _judge(found, race, Judged(spec, data))
+    ranked = sorted(race.importance.items(), key=lambda pair: -pair[1])
+    importance = pd.DataFrame(ranked, columns=["setting", "importance"])
+    shares = [f"{name} ({index:.0%})" for name, index in ranked[:3] if index >= 0.05]
+    if shares and len(ranked) > 1:
+        found.sentences.append(f"Across the whole space, what matters most is {listing(shares)}.")
+    caption = "The share of the model's variance over the space in which each setting has a part."
+    found.tables["importance"] = Table(importance, caption, "folded")
+    caption = "The best candidates by the model, from the winner down, and their runs in the race."
+    found.tables["survivors"] = Table(_survivors(race, data.runs), caption, "folded")
+    found.tables["failures"] = Table(pd.DataFrame(race.failures), "The runs that failed.")
+    return found
+
+
+class Judged:
+    """The runs that were made after the race."""
+
+    def __init__(self, spec: Race, data: Data) -> None:
+        data, self.response, self.cautions = data.select(spec)
+        self.runs = data.runs[~data.runs["phase"].isin(RACING)]
+        self.sign = -1 if data.more_is_better(self.response, spec.goal) else 1
+        self.instances = self.runs["instance_id"].nunique()
+        self.unit = ["instance_id" if self.instances >= LEAST_INSTANCES else "seed"]
+
+    def of(self, candidate: str) -> pd.DataFrame:
+        return self.runs[self.runs["candidate"] == candidate]
+
+    def shared(self, candidates: list[str]) -> pd.DataFrame:
+        """Their runs on the instances and seeds on which all that have runs succeeded."""
+        runs = self.runs[self.runs["candidate"].isin(candidates)]
+        present = runs.groupby(["instance_id", "seed"])["candidate"].transform("nunique")
+        return runs[present == runs["candidate"].nunique()]
+
+    def means(self, runs: pd.DataFrame, candidates: list[str]) -> pd.DataFrame:
+        """A row for each candidate, which is blank if it has no runs."""
+        if runs.empty:
+            return pd.DataFrame(np.nan, candidates, ["runs", self.response, "low", "high"])
+        means = mean_intervals(runs, self.response, ["candidate"], self.unit)
+        return means.rename(columns={"mean": self.response, "n": "runs"}).reindex(candidates)
+
+    def shown(self, value: float) -> str:
+        return f"{number(100 * value)}%" if self.response == "gap" else number(value, 6)
+
+
+def _judge(found: Findings, race: Raced, judged: Judged) -> None:
+    found.cautions += judged.cautions
+    table, response = _held_out(judged), judged.response
+    count = f"{judged.instances:,} unseen instance{'s' if judged.instances > 1 else ''}"
+    place = f"On {count}" if race.unseen else "On fresh seeds of the training instances"
+    own, *rivals = table.to_dict("records")
+    found.sentences.append(
+        f"{place}, its mean {response} is {judged.shown(own[response])} "
+        f"({judged.shown(own['low'])} to {judged.shown(own['high'])})."
+    )
+    found.sentences += [_against(judged, own, rival) for rival in rivals]
+    over = "instances" if judged.unit == ["instance_id"] else "seeds"
+    found.tables["held_out"] = Table(
+        table,
+        f"Mean {response} on runs that the race did not see, with 95% intervals over {over}. "
+        "The difference is the winner's less the rival's, and p allows for the number of rivals.",
+    )
+    if not race.unseen or judged.instances < LEAST_INSTANCES:
+        found.cautions.append(
+            f"The verdict speaks only for these instances. Give `held_out` at least "
+            f"{LEAST_INSTANCES} others, to see how the winner carries over."
+        )
+    if len(race.path) > 1:
+        path = _along(judged, race.path, "change")
+        path["gain"] = -judged.sign * path[response].diff()
+        caption = "From the start to the winner, one change at a time, on common seeds."
+        found.tables["ablation"] = Table(path, caption, "folded")
+        found.sentences += _largest_gain(judged, path)
+    if len(race.leaders) > 1:
+        progress = _along(judged, [(name, runs) for runs, name in race.leaders], "raced")
+        caption = "The leader after so many runs of the race, on runs that the race did not see."
+        found.tables["progress"] = Table(progress, caption, "folded")
+
+
+def _held_out(judged: Judged) -> pd.DataFrame:
+    runs = judged.runs[judged.runs["phase"] == "held_out"]
+    names = list(runs["candidate"].unique())
+    table = judged.means(runs, names)
+    table["seconds"] = runs.groupby("candidate")["seconds"].mean()
+    for rival in names[1:]:
+        both = dict(list(judged.shared([WINNER, rival]).groupby("candidate")))
+        if both:
+            lead = contrast(both[WINNER], both[rival], judged.response, judged.unit)
+            columns = ["difference", "difference_low", "difference_high", "p"]
+            table.loc[rival, columns] = lead[2:]
+    if "p" in table:
+        table["p"] = holm(table["p"])
+    return table.rename_axis("settings").reset_index()
+
+
+def _against(judged: Judged, own: dict[str, Any], rival: dict[str, Any]) -> str:
+    name, p = NAMES.get(rival["settings"], f"'{rival['settings']}'"), rival.get("p", np.nan)
+    relation = "better than" if judged.sign * rival.get("difference", 0) < 0 else "worse than"
+    relation = relation if p <= LEVEL else "not clearly different from"
+    details = [judged.shown(rival[judged.response]), *([p_value(p)] if p == p else [])]
+    sentence = f"It is {relation} {name} ({', '.join(details)})."
+    quick, slow = sorted([own["seconds"], rival["seconds"]])
+    if slow > SLOWER * quick and slow > quick + SLOWER_BY:
+        times = f"{number(own['seconds'], 2)} s against {number(rival['seconds'], 2)} s"
+        return f"{sentence} Its runs take {times}."
+    return sentence
+
+
+def _along(judged: Judged, steps: list[tuple[str, Any]], label: str) -> pd.DataFrame:
+    names = [name for name, _ in steps]
+    table = judged.means(judged.shared(names), names).rename_axis("candidate").reset_index()
+    table.insert(0, label, [what or name for name, what in steps])
+    return table
+
+
+def _largest_gain(judged: Judged, path: pd.DataFrame) -> list[str]:
+    if len(path) < 3 or not path["gain"].max() > 0:
+        return []
+    at, start = path["gain"].idxmax(), path["candidate"].iloc[0]
+    before, after = map(judged.shown, path.loc[[at - 1, at], judged.response])
+    return [
+        f"Of the {len(path) - 1} changes from {NAMES.get(start, repr(start))}, "
+        f"{path.loc[at, 'change']} gains most: from {before} to {after}."
+    ]
+
+
+def _survivors(race: Raced, runs: pd.DataFrame) -> pd.DataFrame:
+    table = pd.DataFrame.from_dict(race.survivors, orient="index", dtype=object)
+    table = table.reindex(race.survivors, columns=list(race.ranges)).dropna(axis=1, how="all")
+    counts = runs.loc[runs["phase"].isin(RACING), "candidate"].value_counts()
+    table = table.convert_dtypes().rename_axis("candidate")
+    return pd.concat([counts.rename("runs").reindex(table.index), table], axis=1).reset_index()
+
+
+def _of_failures(race: Raced) -> Iterator[str]:
+    failures = pd.DataFrame(race.failures)
+    if len(lost := failures[failures["phase"].isin(RACING)]):
+        yield (
+            f"{len(lost):,} of the race's {race.runs:,} runs failed, and their candidates lost "
+            f"unless all failed alike. The first: {lost['reason'].iloc[0]}"
+        )
+    later = failures[failures["phase"] == "held_out"].groupby("candidate", sort=False)
+    for name, runs in later:
+        who = "the winner" if name == WINNER else NAMES.get(name, f"'{name}'")
+        yield (
+            f"After the race, {len(runs):,} of the runs of {who} failed, and count in no mean. "
+            f"The first: {runs['reason'].iloc[0]}"
+        )

@@ -1,0 +1,1 @@
+"""Tuning by racing: which runs to make next, given those made so far."""
