@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,12 +87,13 @@ def solve_with(
     plugins: Plugins = (),
     interpret: bool = False,
     watch: Watcher | None = None,
+    spare: Collection[str] = (),
 ) -> Result:
-    """`solve`, with every setting in one mapping."""
+    """`solve`, with every setting in one mapping. Nothing need read those that are `spare`."""
     written = {setting_name(k): v for k, v in settings.items() if not _is_blank(v)}
     registry = load_registry(*plugin_sources(plugins))
     setup, source, resolved = resolve(written, registry, recommended=True)
-    refuse_unread(written, resolved, registry)
+    refuse_unread(written, [*resolved, *spare], registry)
     instance = source.load() if source else _as(setup.problem.instance_type, written["instance"])
     # A fork costs milliseconds, which a caller of many short runs of built-in code would feel.
     stoppable = watch or setup.outside_plugins()

@@ -132,7 +132,7 @@ def _against(judged: Judged, own: dict[str, Any], rival: dict[str, Any]) -> str:
     quick, slow = sorted([own["seconds"], rival["seconds"]])
     if slow > SLOWER * quick and slow > quick + SLOWER_BY:
         times = f"{number(own['seconds'], 2)} s against {number(rival['seconds'], 2)} s"
-        return f"{sentence} Its runs take {times}."
+        return f"{sentence} The winner's runs take {times}."
     return sentence
 
 

@@ -42,6 +42,10 @@ def solve(
     problem: Annotated[str, Argument(help="Such as knapsack or set_cover: see `aco plugins`.")],
     instance: Annotated[str, Argument(help="A file, or a generator such as random or sortcap.")],
     settings: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...")] = None,
+    saved: Annotated[
+        Path | None,
+        Option("--settings", metavar="FILE", help="Settings in YAML, such as a race's best.yaml."),
+    ] = None,
     json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Save as .json, .csv, or an index a line.")
@@ -61,6 +65,7 @@ def solve(
         problem,
         instance,
         settings or [],
+        saved=saved,
         json=json,
         out=out,
         plot=plot,

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from aco_plugins.cli.result import as_json, as_text, save
+from aco_plugins.engine.settings import BUDGETS
 from aco_plugins.engine.watchdog import Watcher
-from aco_plugins.errors import AcoError
-from aco_plugins.plugins.resolve import setting_name
+from aco_plugins.errors import AcoError, located
+from aco_plugins.plugins.resolve import DEFAULT_PLUGINS, setting_name
 from aco_plugins.solving import solve_with
 
 PICTURES = (".png", ".pdf", ".svg")
@@ -21,19 +23,23 @@ def solve_and_print(
     instance: str,
     pairs: list[str],
     *,
+    saved: Path | None,
     json: bool,
     out: Path | None,
     plot: Path | None,
     plugins: list[Path],
     interpret: bool,
 ) -> None:
-    settings = read_pairs(pairs)
+    settings: dict[str, Any] = read_pairs(pairs)
+    spare: set[str] = set()
+    if saved:
+        settings, spare = _over(_read_settings(saved), settings)
     for name, given in (("problem", problem), ("instance", instance)):
-        if settings.setdefault(name, given).lower() != given.lower():
+        if str(settings.setdefault(name, given)).lower() != given.lower():
             raise AcoError(f"{name} is given as both '{given}' and '{settings[name]}'. Keep one.")
     _check_outputs(Path(instance), out, plot)
     with _progress() as (watch, interrupts):
-        result = solve_with(settings, plugins, interpret, watch)
+        result = solve_with(settings, plugins, interpret, watch, spare)
     print(as_json(result) if json else as_text(result), flush=True)
     if out:
         save(out, result)
@@ -56,6 +62,25 @@ def read_pairs(pairs: Iterable[str]) -> dict[str, str]:
             raise AcoError(f"{name} is given twice. Keep one.")
         settings[setting_name(name)] = value.strip()
     return settings
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    from aco_plugins.study.file import by_name  # most calls need no YAML
+    from aco_plugins.study.yaml_file import parse_yaml, read_text
+
+    with located(file):
+        settings = by_name(parse_yaml(read_text(file)), "it")
+        if "program" in settings:
+            raise AcoError("these are the settings of an external program, which a study runs.")
+    return settings
+
+
+def _over(saved: dict[str, Any], typed: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
+    """The typed settings over the saved ones, and those of the saved that nothing need read."""
+    if not typed.keys().isdisjoint(BUDGETS):
+        saved = {name: value for name, value in saved.items() if name not in BUDGETS}
+    other_plugin = not typed.keys().isdisjoint(DEFAULT_PLUGINS)
+    return saved | typed, saved.keys() - typed.keys() if other_plugin else set()
 
 
 def _check_outputs(instance: Path, out: Path | None, plot: Path | None) -> None:

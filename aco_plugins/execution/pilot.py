@@ -9,6 +9,7 @@ from time import monotonic
 
 from aco_plugins.engine.driver import run
 from aco_plugins.engine.instance import Instance
+from aco_plugins.errors import AcoError
 from aco_plugins.execution.program import run_program
 from aco_plugins.plugins.resolve import Source
 from aco_plugins.study.cells import Run
@@ -19,10 +20,13 @@ SECONDS = 3.0  # for all of them, compiling aside
 SECONDS_EACH = 0.25
 
 
-def estimate_seconds(runs: list[Run], configs: RunConfigs) -> tuple[float, int]:
+def estimate_seconds(
+    runs: list[Run], configs: RunConfigs, may_fail: bool = False
+) -> tuple[float, int]:
     """The CPU seconds of `runs`, and how many were timed.
 
     Runs are sampled in proportion to their guessed cost, and the timings correct the guess.
+    If they `may_fail`, as in a race, one that does counts with the time that it took.
     """
     groups = defaultdict(list)
     for each in runs:
@@ -33,7 +37,13 @@ def estimate_seconds(runs: list[Run], configs: RunConfigs) -> tuple[float, int]:
         sample = random.Random(0).choices(group, cum_weights=guesses, k=min(len(group), PILOTS))
         ratios, spent = [], 0.0
         for each in sample:
-            seconds, took = _time(each, configs, load)
+            started = monotonic()
+            try:
+                seconds, took = _time(each, configs, load)
+            except AcoError:
+                if not may_fail:
+                    raise
+                seconds = took = monotonic() - started
             ratios.append(seconds / each.cell.config.seconds)
             spent += took
             if spent > SECONDS / len(groups):

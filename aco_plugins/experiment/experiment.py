@@ -9,7 +9,7 @@ from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aco_plugins.errors import AcoError, Failure, RunsFailed, located
+from aco_plugins.errors import AcoError, Failure, RunsFailed, in_prose, located
 from aco_plugins.execution.instances import is_ready, make_instances
 from aco_plugins.execution.packing import pack
 from aco_plugins.execution.workers import Workers
@@ -76,6 +76,20 @@ class Experiment:
         lineage = self.lineage()
         return [e for e in lineage if e.race and not (e.has_winners and e.race.ledger.finished)]
 
+    def require_finished_races(self) -> None:
+        if unfinished := self.unfinished_races():
+            raise AcoError(
+                f"{self.name}: its runs are not known until the race of {unfinished[0].name} is "
+                "over. Run that study."
+            )
+
+    def standing(self) -> str:
+        """How it stands, if a race must end before its runs are known."""
+        if not self.has_winners:
+            races = [each.name for each in self.races.values() if each.unfinished_races()]
+            return f"it waits for the winner of {in_prose(races, 6)}"
+        return self.race.standing() if self.race and not self.race.ledger.finished else ""
+
     def catch_up(self) -> None:
         """Take in the rounds that other processes have run."""
         for each in self.lineage():
@@ -103,7 +117,9 @@ class Experiment:
 
     @cached_property
     def runs(self) -> list[Run]:
-        """Every run of the design. Of a race that is not over, those of its present round."""
+        """Every run of the design. While a race goes on, those that are known to come next."""
+        if not self.has_winners:
+            return []
         if self.race:
             return self.race.runs()
         each = self.study.file.replicates
@@ -112,6 +128,7 @@ class Experiment:
     def missing(self) -> list[Run]:
         """The runs of the design that are not stored, with plugins and files as they are now."""
         self._reload()
+        self.require_finished_races()
         return [run for run, key in zip(self.runs, self.found(self.runs), strict=True) if not key]
 
     def found(self, runs: list[Run]) -> list[str | None]:
@@ -183,8 +200,7 @@ class Experiment:
 
     def results(self, failures: Failures) -> tuple["DataFrame", "Table"]:
         """The table of runs.csv, and the stored rows in the same order."""
-        if self.unfinished_races():
-            raise AcoError(f"{self.name}: its race is not over. Run the same command again.")
+        self.require_finished_races()
         runs, stored = self.collect(self.runs, failures)
         return self.race.labelled(runs) if self.race else runs, stored
 

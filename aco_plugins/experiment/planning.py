@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from aco_plugins.errors import AcoError, in_prose
+from aco_plugins.errors import AcoError
 from aco_plugins.experiment.experiment import RUNNING, Experiment
 from aco_plugins.experiment.jobs import Job
 from aco_plugins.experiment.old_runs import why_again
@@ -87,7 +87,7 @@ class Plan:
     def _study(self, experiment: Experiment) -> Job:
         """Add a study's jobs, and return the last."""
         study, name, race = experiment.study, experiment.name, experiment.race
-        runs = experiment.runs if experiment.has_winners else []
+        runs = experiment.runs
         found = experiment.found(runs)
         lacking = [at for at, key in enumerate(found) if not key]
         instances = list({cell.config.instance.key: 0 for cell in experiment.cells})
@@ -110,7 +110,7 @@ class Plan:
         self._add(report, [aggregate, *sections], [heading, _page_code()])
 
         size = f"{len(runs):,} runs, {len(lacking):,} to run{_redo([aggregate, *sections, report])}"
-        self.summary.append(f"{name}: {_waiting(experiment, len(lacking)) or size}.")
+        self.summary.append(f"{name}: {experiment.standing() or size}.")
         again = why_again(self.store, [runs[at] for at in lacking], experiment.configs.codes)
         self.summary += [f"  {reason}" for reason in again]
         return report
@@ -256,16 +256,6 @@ def _megabytes(experiment: Experiment, cells: Iterable[Cell]) -> int:
 
 def _page_code() -> Any:
     return text_behind(STEPS), list(map(file_digest, TEMPLATES))
-
-
-def _waiting(experiment: Experiment, lacking: int) -> str:
-    """How it stands, if a race must end before its runs are known."""
-    if not experiment.has_winners:
-        races = [each.name for each in experiment.races.values() if each.unfinished_races()]
-        return f"it waits for the winner of {in_prose(races, 6)}"
-    if experiment.race and not experiment.race.ledger.finished:
-        return f"{experiment.race.standing()}; {lacking:,} to run next"
-    return ""
 
 
 def _redo(results: list[Job]) -> str:

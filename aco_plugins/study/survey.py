@@ -38,10 +38,10 @@ def survey(space: Space, design: Racing) -> Survey:
     space.training, seen = _distinct(space, space.training, usual)
     with located("held_out"):
         space.held_out, unseen = _distinct(space, space.held_out, usual)
-        _refuse_overlap(seen, unseen)
         typed = {name for case in space.held_out for name in case.settings}
         trained = {name for case in space.training for name in case.settings}
         refuse_unread(sorted(typed - trained), _read_by(unseen), space.study.registry)
+        _refuse_overlap(seen, unseen)
     kinds = {case.kind: case for case in space.held_out + space.kinds}.values()
     cells = [space.cell(witness, case) for witness in witnesses for case in kinds] + seen + unseen
     read = _read_by(cells)

@@ -19,7 +19,7 @@ from aco_plugins.tuning.shares import features, shares_of
 
 # The cost of a fit grows with the cube of its runs.
 MOST_RUNS, MOST_RUNS_FOR_HYPERPARAMETERS = 1200, 200
-EVALUATIONS = 8  # of the likelihood in one round: the next goes on from there
+EVALUATIONS = 4  # of the likelihood in one round: the next goes on from there
 BOUNDS = (2e-3, 50)
 NEAR, FAR = 1e-5, 1e9  # length scales at which any difference counts, and at which none does
 NO_BLOCK = -1

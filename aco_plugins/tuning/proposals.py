@@ -11,8 +11,8 @@ from aco_plugins.study.space import Space
 from aco_plugins.tuning.model import Model
 from aco_plugins.tuning.shares import blanked
 
-DRAFTS, KEPT, PARENTS, CLIMBS = 300, 200, 30, 2
-OPTIMISM = 2.0  # standard errors by which an unknown candidate is thought better, on average
+DRAFTS, PARENTS, CLIMBS = 300, 30, 2
+OPTIMISM = 4.0  # standard errors by which an unknown candidate is thought better, on average
 SPACING = 0.03  # between the shares of two proposals of one round
 HIGHEST = 1 - 1e-9
 
@@ -24,12 +24,15 @@ def evenly(space: Space, count: int, seed: int) -> Iterator[Floats]:
     yield from sampler.random(10 * DRAFTS)
 
 
-def promising(model: Model, best: list[str], count: int, draws: Generator) -> Iterator[Floats]:
-    """Drafts in order of promise, for a round that wants so many. `best` are known to be good.
+def promising(model: Model, ranked: list[str], count: int, draws: Generator) -> Iterator[Floats]:
+    """Drafts in order of promise, for a round that wants so many. `ranked` are those tried.
 
     Each is chosen as if the earlier ones had been run, so that a round learns different things.
     """
-    drafts, shares = _pool(model, best, max(1, count // 50), draws)
+    parents = model.shares(ranked[: max(8, len(ranked) // 10)])
+    drafts, shares = _pool(model, parents, min(max(count // 50, 1), 4) * DRAFTS, draws)
+    if not len(drafts):
+        return
     mean, covariance = model.joint(shares)
     places = np.nan_to_num(shares, nan=0.5)
     while np.isfinite(mean).any():
@@ -41,10 +44,9 @@ def promising(model: Model, best: list[str], count: int, draws: Generator) -> It
         covariance -= np.outer(shared, shared / (shared[pick] + model.noise))
 
 
-def _pool(model: Model, best: list[str], scale: int, draws: Generator) -> tuple[Floats, Floats]:
+def _pool(model: Model, parents: Floats, count: int, draws: Generator) -> tuple[Floats, Floats]:
     """Drafts near the best candidates and anywhere else, after a short climb on the model."""
-    space, count = model.space, min(scale, 4) * DRAFTS
-    parents = model.shares(best)
+    space = model.space
     anywhere = draws.random((count, len(space.parameters)))
     drafts = np.vstack([_mutated(space, parents, 2 * count, draws), anywhere])
     for climb in range(CLIMBS + 1):
@@ -52,7 +54,7 @@ def _pool(model: Model, best: list[str], scale: int, draws: Generator) -> tuple[
         drafts, shares = drafts[feasible], shares[feasible]
         if climb < CLIMBS and len(drafts):
             mean, errors = model.spread(shares)
-            drafts = drafts[np.argsort(mean - OPTIMISM * errors)[: count * KEPT // DRAFTS]]
+            drafts = drafts[np.argsort(mean - OPTIMISM * errors)[: 2 * count // 3]]
             drafts = np.vstack([drafts, _mutated(space, drafts[:PARENTS], count, draws)])
     return drafts, shares
 

@@ -54,11 +54,13 @@ class Race:
 
     def standing(self) -> str:
         """How far it has got, in words."""
-        raced = self.ledger.raced()
+        raced, waiting = self.ledger.raced(), len(self.ledger.waiting)
+        if self.ledger.survivors:
+            return f"the race is decided, and {waiting:,} runs judge its winner"
         if not raced:
-            return f"a race of {self.design.budget()}"
+            return f"a race of {self.design.budget()} begins"
         seconds = f" in {sum(t.seconds for t in raced):,.1f} s" if self.design.cpu_seconds else ""
-        return f"{len(raced):,} runs{seconds} of its {self.design.budget()} are raced"
+        return f"{len(raced):,} raced{seconds}, of {self.design.budget()}; {waiting:,} come next"
 
     def runs(self) -> list[Run]:
         """Those of the round that is waiting, or in the end all that succeeded."""

@@ -39,7 +39,7 @@ def next_round(survey: Survey, design: Racing, ledger: Ledger) -> list[Entry]:
     if entries := race.opening() or race.search() or race.final():
         return entries
     ledger.survivors = race.survivors()
-    return verdict_round(survey, design, ledger, race.model)
+    return verdict_round(survey, design, ledger)
 
 
 class Round:
@@ -51,6 +51,8 @@ class Round:
         self.left = self._runs_left()
         self.budget = len(self.trials) + self.left
         self.finals = sorted({trial.round for trial in self.trials if trial.phase == "final"})
+        self.decided = False
+        """Whether all candidates have been tried, and one is clearly the best."""
 
     def opening(self) -> list[Entry]:
         """The starts, the defaults and an even spread of the space, all on the first block."""
@@ -75,7 +77,8 @@ class Round:
         survivors = min(SURVIVORS, heat // 2, len(self.standings))
         newcomers = self._newcomers(heats, heats * (heat - survivors))
         if not newcomers:
-            contenders = self.contenders[:heat]
+            contenders = self._contenders()[:heat]
+            self.decided = len(contenders) == 1
             return self._entries("search", contenders, heats * heat // len(contenders))
         # The leaders run in every heat, which ties the blocks together. The next best take turns.
         leaders, turns = self.standings[: survivors // 2], self.standings[survivors // 2 :]
@@ -88,7 +91,7 @@ class Round:
 
     def final(self) -> list[Entry]:
         """Successive halving."""
-        if len(self.finals) == len(FINALISTS):
+        if self.decided or len(self.finals) == len(FINALISTS):
             return []
         runs = min(self.left, MOST_FINAL_RUNS) // (len(FINALISTS) - len(self.finals))
         finalists = self._finalists()[: min(FINALISTS[len(self.finals)], max(runs, 2))]
@@ -117,8 +120,7 @@ class Round:
         self.ledger.leaders.append((len(self.trials), ranked[0]))
         return ranked
 
-    @cached_property
-    def contenders(self) -> list[str]:
+    def _contenders(self) -> list[str]:
         """Those that are not clearly behind the leader."""
         best = self.standings[:HEAT]
         mean, covariance = self.model.joint(self.model.shares(best))
@@ -128,7 +130,7 @@ class Round:
 
     def _finalists(self) -> list[str]:
         last = {trial.candidate for trial in self.trials if [trial.round] == self.finals[-1:]}
-        return [name for name in self.standings if name in last] or self.contenders
+        return [name for name in self.standings if name in last] or self.standings
 
     def _entries(self, phase: Phase, names: list[str], blocks: int) -> list[Entry]:
         """With one candidate left, there is nothing to find out."""
@@ -140,8 +142,7 @@ class Round:
         anywhere = self.draws.random(
             (heats if count > 2 * heats else 0, len(self.space.parameters))
         )
-        parents = self.standings[: max(8, len(self.standings) // 10)]
-        drafts = chain(anywhere, promising(self.model, parents, count, self.draws))
+        drafts = chain(anywhere, promising(self.model, self.standings, count, self.draws))
         return self._entered(self._candidates(drafts), count)
 
     def _candidates(self, drafts: Iterable[Floats]) -> Iterator[Candidate]:
