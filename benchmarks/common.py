@@ -30,6 +30,7 @@ PEERS = {
     "reevo": "a checkout of ai4co/reevo",
     "paco": "a checkout of lfsimoes/beam_paco__gtoc5",
     "deepaco": "a checkout of henry-yeh/DeepACO",
+    "rscript": "the Rscript of an R that has irace",
 }
 RSS_IN_A_MB = 2**20 if sys.platform == "darwin" else 2**10
 OPTIONS = argparse.Namespace()
@@ -47,6 +48,7 @@ def main(*parts: Callable[[], None]) -> None:
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(by_name)}; default all")
     parser.add_argument("--data", type=Path, help="the public files, with an index.csv of values")
+    parser.add_argument("--work", type=Path, help="a folder for what a long benchmark has done")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--studies", type=int, default=1000, help="for each row of a calibration")
     for peer in PEERS:

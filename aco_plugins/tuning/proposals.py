@@ -9,19 +9,39 @@ from scipy.stats import qmc
 from aco_plugins.engine.kernels import Floats
 from aco_plugins.study.space import Space
 from aco_plugins.tuning.model import Model
-from aco_plugins.tuning.shares import blanked
+from aco_plugins.tuning.shares import blanked, shares_of
 
 DRAFTS, PARENTS, CLIMBS = 300, 30, 2
 OPTIMISM = 4.0  # standard errors by which an unknown candidate is thought better, on average
 SPACING = 0.03  # between the shares of two proposals of one round
+AT_DEFAULT = 0.25  # the chance for each number of a draft that the model did not choose
 HIGHEST = 1 - 1e-9
 
 
 def evenly(space: Space, count: int, seed: int) -> Iterator[Floats]:
     """A Latin hypercube of so many drafts, and then more in case some are declined."""
-    sampler = qmc.LatinHypercube(len(space.parameters), rng=seed)
-    yield from sampler.random(count)
-    yield from sampler.random(10 * DRAFTS)
+    draws = np.random.default_rng(seed)
+    sampler = qmc.LatinHypercube(len(space.parameters), rng=draws)
+    for size in (count, 10 * DRAFTS):
+        yield from _partly_default(space, sampler.random(size), draws)
+
+
+def wildcards(model: Model, ranked: list[str], count: int, draws: Generator) -> Floats:
+    """Good candidates with their categories drawn anew, and no say for the model.
+
+    It learns from the leading categories, and can be wrong about what suits the others.
+    """
+    space = model.space
+    drafts = _mutated(space, model.shares(ranked[:8]), count, draws)
+    ordered = [parameter.ordered for parameter in space.parameters]
+    return _partly_default(space, np.where(ordered, drafts, draws.random(drafts.shape)), draws)
+
+
+def _partly_default(space: Space, drafts: Floats, draws: Generator) -> Floats:
+    """With some numbers at their defaults, which may mark a region too narrow to hit by chance."""
+    defaults = shares_of(space, [space.completed({})])
+    ordered = [parameter.ordered for parameter in space.parameters]
+    return np.where((draws.random(drafts.shape) < AT_DEFAULT) & ordered, defaults, drafts)
 
 
 def promising(model: Model, ranked: list[str], count: int, draws: Generator) -> Iterator[Floats]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from aco_plugins.analysis.columns import RACE_COLUMNS
@@ -21,6 +22,7 @@ from aco_plugins.tuning.ledger import Entry, Ledger, Trial
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+TIMED = 100  # of the latest runs, for sizing the next shards
 BEST = "best.yaml"
 ROUNDS = "aco_plugins.tuning.rounds"
 Found = Callable[[list[Run]], list[str | None]]
@@ -66,9 +68,11 @@ class Race:
         """Those of the round that is waiting, or in the end all that succeeded."""
         if self.ledger.finished:
             return self._runs(self.succeeded())
-        return [
-            run for run in self._runs(self.ledger.waiting) if run.key not in self.ledger.failures
-        ]
+        runs = self._runs(self.ledger.waiting)
+        if latest := [trial.seconds for trial in self.ledger.trials[-TIMED:]]:
+            for cell in (run.cell for run in runs):  # a better guess than the usual one
+                cell.config = cell.config._replace(seconds=max(2 * fmean(latest), 1e-3))
+        return [run for run in runs if run.key not in self.ledger.failures]
 
     def advance(self, failures: Mapping[str, Failure]) -> None:
         """Take in the round that was waiting, and go on for as long as the store has the runs."""

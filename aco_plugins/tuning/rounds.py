@@ -20,7 +20,7 @@ from aco_plugins.study.space import Candidate
 from aco_plugins.study.survey import Survey
 from aco_plugins.tuning.ledger import Entry, Ledger, Phase
 from aco_plugins.tuning.model import Model
-from aco_plugins.tuning.proposals import evenly, promising
+from aco_plugins.tuning.proposals import evenly, promising, wildcards
 from aco_plugins.tuning.shares import candidate_at
 from aco_plugins.tuning.verdict import verdict_round
 
@@ -28,6 +28,7 @@ OPENING, HEAT, SURVIVORS = 30, 20, 4
 GROWTH, LARGEST_ROUND = 0.2, 400  # a round's runs, as a share of all so far and at most
 FINALS_SHARE, MOST_FINAL_RUNS, FINALISTS = 0.13, 400, (6, 3)
 CLEARLY = 2.5  # standard errors
+WILD_SHARE = 0.2  # of the newcomers
 PILOT = 2  # runs that show how many a budget in seconds buys
 
 
@@ -75,7 +76,7 @@ class Round:
         if self.finals or heats < 1:
             return []
         survivors = min(SURVIVORS, heat // 2, len(self.standings))
-        newcomers = self._newcomers(heats, heats * (heat - survivors))
+        newcomers = self._newcomers(heats * (heat - survivors))
         if not newcomers:
             contenders = self._contenders()[:heat]
             self.decided = len(contenders) == 1
@@ -137,12 +138,9 @@ class Round:
         fresh = range(self.block, self.block + blocks) if len(names) > 1 else ()
         return [Entry(phase, name, block) for block in fresh for name in names]
 
-    def _newcomers(self, heats: int, count: int) -> list[str]:
-        """One in each heat is drawn at random, in case the model is wrong."""
-        anywhere = self.draws.random(
-            (heats if count > 2 * heats else 0, len(self.space.parameters))
-        )
-        drafts = chain(anywhere, promising(self.model, self.standings, count, self.draws))
+    def _newcomers(self, count: int) -> list[str]:
+        wild = wildcards(self.model, self.standings, round(WILD_SHARE * count), self.draws)
+        drafts = chain(wild, promising(self.model, self.standings, count, self.draws))
         return self._entered(self._candidates(drafts), count)
 
     def _candidates(self, drafts: Iterable[Floats]) -> Iterator[Candidate]:
