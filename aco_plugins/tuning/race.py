@@ -59,7 +59,7 @@ class Race:
         raced, waiting = self.ledger.raced(), len(self.ledger.waiting)
         if self.ledger.survivors:
             return f"the race is decided, and {waiting:,} runs judge its winner"
-        if not raced:
+        if not (raced or waiting):
             return f"a race of {self.design.budget()} begins"
         seconds = f" in {sum(t.seconds for t in raced):,.1f} s" if self.design.cpu_seconds else ""
         return f"{len(raced):,} raced{seconds}, of {self.design.budget()}; {waiting:,} come next"

@@ -37,7 +37,7 @@ figures: {}
 """
 QUIET = "analyses: {}\n"
 SOLVER = """\
-case $1 in 0.0*|0.1*) echo too low; exit 3;; 0.2*) sleep 30;; esac
+case $1 in 0|0.0*|0.1*) echo too low; exit 3;; 0.2*) sleep 30;; esac
 echo "best: $1"
 """
 PROGRAM = """\
