@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aco_plugins.errors import AcoError, located
 from aco_plugins.execution.pilot import estimate_seconds
-from aco_plugins.experiment.experiment import Experiment, linked
+from aco_plugins.experiment.experiment import Experiment
 from aco_plugins.experiment.old_runs import why_again
 from aco_plugins.files import inert
 from aco_plugins.plugins.resolve import BUDGET_COLUMNS
@@ -43,7 +43,7 @@ def print_plan(path: Path, pilot: bool) -> None:
 
 
 def _experiment(path: Path) -> Experiment:
-    return linked([read_study(path)], Store(), keep=False)[-1]
+    return Experiment.of([read_study(path)], Store())[-1]
 
 
 def _of_cells(experiment: Experiment) -> dict[str, str]:

@@ -7,17 +7,18 @@ from copy import copy
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from aco_plugins.errors import AcoError, Failure, RunsFailed, in_prose, located
 from aco_plugins.execution.instances import is_ready, make_instances
 from aco_plugins.execution.packing import pack
 from aco_plugins.execution.workers import Workers
+from aco_plugins.experiment.linking import linked
 from aco_plugins.experiment.old_runs import older_keys
 from aco_plugins.store import PARTS, Store
-from aco_plugins.study.best_of import races_named, with_winners
+from aco_plugins.study.best_of import with_winners
 from aco_plugins.study.cells import Cell, Run, cells_at, distinct_cells, runs_of
-from aco_plugins.study.file import Study, read_study, refuse_shared_results, study_from
+from aco_plugins.study.file import Study, read_study, study_from
 from aco_plugins.study.run_configs import RunConfigs
 from aco_plugins.study.validation import validated
 from aco_plugins.tuning.race import Race
@@ -100,20 +101,32 @@ class Experiment:
                 each.race.catch_up()
                 vars(each).pop("runs", None)
 
-    @staticmethod
+    @classmethod
     def load(
+        cls,
         study: str | os.PathLike[str] | Mapping[str, Any],
         *,
         name: str | None = None,
         folder: str | os.PathLike[str] = ".",
         keep_old_runs: bool = False,
-    ) -> "Experiment":
+    ) -> Self:
         """From a study file, or from its keys with a `name`. `folder` is where results/ lies."""
         if isinstance(study, Mapping):
             read = study_from(study, name, Path.cwd())
         else:
             read = read_study(Path(study).expanduser().absolute(), name=name)
-        return linked([read], Store(Path(folder).expanduser().absolute()), keep_old_runs)[-1]
+        return cls.of([read], Store(Path(folder).expanduser().absolute()), keep_old_runs)[-1]
+
+    @classmethod
+    def of(
+        cls,
+        studies: list[Study],
+        store: Store,
+        keep_old_runs: bool = False,
+        read: Callable[[Path], Study] = read_study,
+    ) -> list[Self]:
+        """Each comes after the races whose winners it takes, which are `read` if not listed."""
+        return linked(studies, lambda study, races: cls(study, store, keep_old_runs, races), read)
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -255,37 +268,6 @@ class Experiment:
         failures = _in_workers(partial(self.make_instances, cells), unready, cores)
         at_once = max(cores // max(cell.config.threads for cell in cells), 1)
         return failures | _in_workers(partial(self.make_runs, runs), shards, at_once)
-
-
-def linked(
-    studies: list[Study], store: Store, keep: bool, read: Callable[[Path], Study] = read_study
-) -> list[Experiment]:
-    """Their experiments, each after those of the races whose winners it takes.
-
-    `keep` is keep_old_runs. `read` gives the study of a race that is not among them.
-    """
-    listed = {study.path.resolve(): study for study in studies}
-    made: dict[Path, Experiment] = {}
-
-    def experiment(study: Study, waiting: tuple[Path, ...]) -> Experiment:
-        if (path := study.path.resolve()) not in made:
-            races = {file: race(file, (*waiting, path)) for file in races_named(study)}
-            made[path] = Experiment(study, store, keep, races)
-        return made[path]
-
-    def race(file: Path, waiting: tuple[Path, ...]) -> Experiment:
-        with located(f"{waiting[-1].name}: best_of"):
-            if file in waiting:
-                raise AcoError(f"{file.name} would need its own winner.")
-            found = experiment(listed.get(file) or read(file), waiting)
-            if not found.race:
-                raise AcoError(f"{file.name} has no winner, since its design is not racing.")
-        return found
-
-    for study in studies:
-        experiment(study, ())
-    refuse_shared_results((each.name, each.study.path) for each in made.values())
-    return list(made.values())
 
 
 def _in_workers(

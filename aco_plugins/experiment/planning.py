@@ -2,27 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from aco_plugins.errors import AcoError
 from aco_plugins.experiment.experiment import RUNNING, Experiment
 from aco_plugins.experiment.jobs import Job
 from aco_plugins.experiment.old_runs import why_again
+from aco_plugins.experiment.result_jobs import STEPS, design_digest, page_code, result_job, sections
 from aco_plugins.files import write_text
-from aco_plugins.fingerprint import digest, file_digest
+from aco_plugins.fingerprint import digest
 from aco_plugins.fingerprint.built_in import text_behind
-from aco_plugins.plugins.code import plugin_code
-from aco_plugins.settings import Kind
 from aco_plugins.store import PARTS, WANTED
 from aco_plugins.study.cells import Cell
-from aco_plugins.study.run_configs import RunConfig
 from aco_plugins.tuning.race import ROUNDS
 
 MOST_INSTANCE_JOBS = 16
-STEPS = "aco_plugins.experiment.steps"
-DRAWING = "aco_plugins.figures.style"
-TEMPLATES = sorted((Path(__file__).parents[1] / "report" / "templates").glob("*.html"))
 AGGREGATED = ("runs.csv", "runs.parquet", "methods.txt", "methods.tex")
 
 
@@ -70,7 +64,7 @@ class Plan:
         listed = {page.parent.name for page in self.store.results.glob("*/report.html")}
         index = Job("_store", "index", outputs=["results/index.html"])
         # Whichever studies were run last, it lists them all.
-        depends_on = [sorted(listed | self.experiments.keys()), _page_code()]
+        depends_on = [sorted(listed | self.experiments.keys()), page_code()]
         self._add(index, [], depends_on, list(self._reports.values()))
 
     def workers(self, cores: int) -> int:
@@ -98,18 +92,18 @@ class Plan:
 
         keys = [key or run.key for run, key in zip(runs, found, strict=True)]
         files = [f"results/{name}/{file}" for file in AGGREGATED]
-        aggregate = _result_job(experiment, "aggregate", "", files, [])
+        aggregate = result_job(experiment, "aggregate", "", files, [])
         depends_on = [digest(" ".join(keys)), self.designs[name], text_behind(STEPS)]
         self._add(aggregate, shards, depends_on, awaited)
         if aggregate.stale:
             raced = [trial.key for trial in race.ledger.trials] if race else []
             self._wanted[experiment] = keys + instances + raced
-        sections = [self._add(job, [aggregate], code) for job, code in _sections(experiment)]
-        report = _result_job(experiment, "report", "", [f"results/{name}/report.html"], [])
+        parts = [self._add(job, [aggregate], code) for job, code in sections(experiment)]
+        report = result_job(experiment, "report", "", [f"results/{name}/report.html"], [])
         heading = [study.file.title, study.file.description]
-        self._add(report, [aggregate, *sections], [heading, _page_code()])
+        self._add(report, [aggregate, *parts], [heading, page_code()])
 
-        size = f"{len(runs):,} runs, {len(lacking):,} to run{_redo([aggregate, *sections, report])}"
+        size = f"{len(runs):,} runs, {len(lacking):,} to run{_redo([aggregate, *parts, report])}"
         self.summary.append(f"{name}: {experiment.standing() or size}.")
         again = why_again(self.store, [runs[at] for at in lacking], experiment.configs.codes)
         self.summary += [f"  {reason}" for reason in again]
@@ -195,67 +189,9 @@ class Plan:
             yield job
 
 
-def design_digest(experiment: Experiment) -> str:
-    """All that a study's table and methods rest on, but for its stored runs."""
-    study = experiment.study
-    cells = [(cell.levels, cell.copies, _bearing(cell.config)) for cell in experiment.cells]
-    file = study.file.model_dump(include={"seed", "seeds", "replicates", "optimum_seconds"})
-    design = _declaration(experiment, study.design)
-    factors = [(factor.column, factor.named, sorted(factor.sets)) for factor in study.factors]
-    race = experiment.race and experiment.race.ledger.finished and experiment.race.ledger.content()
-    return digest(cells, file, design, factors, experiment.shape, experiment.outside, race)
-
-
-def _bearing(config: RunConfig) -> Any:
-    runs = config.identity, config.seeding, config.seed
-    gaps = config.optimum, config.maximise, config.instance.solver
-    return runs, gaps, config.instance.file, config.idle, config.unstated
-
-
-def _sections(experiment: Experiment) -> Iterator[tuple[Job, Any]]:
-    """The job of each figure and analysis, and what it depends on besides the runs."""
-    folder = f"results/{experiment.name}"
-    for name, plot in experiment.figures.items():
-        files = [f"{folder}/figures/{name}.{ending}" for ending in ("png", "pdf")]
-        job = _result_job(experiment, "figure", name, files, [DRAWING, *plot.modules()])
-        yield job, _declaration(experiment, plot)
-    for name, analysis in experiment.analyses.items():
-        files = [f"{folder}/analyses/{name}.txt"]
-        job = _result_job(experiment, "analysis", name, files, analysis.modules())
-        job.kind = analysis.kind
-        if count := analysis.fresh_runs():
-            seconds = [cell.config.seconds for cell in experiment.cells]
-            job.seconds += count * sum(seconds) / len(seconds)
-            job.threads = max(cell.config.threads for cell in experiment.cells)
-            job.exclusive = experiment.study.file.exclusive
-        yield job, [_declaration(experiment, analysis), experiment.prefixes[name]]
-
-
-def _declaration(experiment: Experiment, spec: Kind) -> Any:
-    """A design, analysis or figure: its keys, the files that it names, and its code."""
-    registry = experiment.study.registry
-    files = [file_digest(Path(getattr(spec, key) or "")) for key in spec.file_keys]
-    keys = spec.model_dump(mode="json", exclude=set(spec.file_keys))
-    code = plugin_code(registry, registry.find(spec.plugin_kind, spec.kind), wording=True)
-    return spec.kind, keys, files, code, text_behind(*spec.modules())
-
-
-def _result_job(
-    experiment: Experiment, step: str, label: str, outputs: list[str], imports: list[str]
-) -> Job:
-    job = Job(experiment.name, step, label, outputs, imports=[STEPS, *imports])
-    job.seconds = 60 + len(experiment.runs) / 1000
-    job.megabytes = 1500 + len(experiment.runs) // 100
-    return job
-
-
 def _megabytes(experiment: Experiment, cells: Iterable[Cell]) -> int:
     largest = max(cell.config.instance.components for cell in cells)
     return 1000 + largest // 4000 + len(experiment.runs) // 1000
-
-
-def _page_code() -> Any:
-    return text_behind(STEPS), list(map(file_digest, TEMPLATES))
 
 
 def _redo(results: list[Job]) -> str:

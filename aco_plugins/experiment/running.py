@@ -9,7 +9,8 @@ from aco_plugins.errors import AcoError
 from aco_plugins.execution.workers import Workers
 from aco_plugins.experiment.experiment import Experiment
 from aco_plugins.experiment.jobs import Job
-from aco_plugins.experiment.planning import Plan, design_digest
+from aco_plugins.experiment.planning import Plan
+from aco_plugins.experiment.result_jobs import design_digest
 from aco_plugins.store import Store
 
 

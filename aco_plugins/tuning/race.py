@@ -113,7 +113,7 @@ class Race:
         trials, runs = self.succeeded(), runs.copy()
         for name in RACE_COLUMNS:
             column = [getattr(trial, name) for trial in trials]
-            runs.insert(runs.columns.get_loc("replicate"), name, column, allow_duplicates=False)
+            runs.insert(runs.columns.get_loc("replicate"), name, column)
         return runs
 
     def _runs(self, entries: Iterable[Entry | Trial]) -> list[Run]:
@@ -160,4 +160,5 @@ def _hashes(survey: Survey) -> tuple[str, str, str]:
     design = study.design.model_dump(mode="json"), judging
     tuner = logic_behind([(ROUNDS, "next_round"), (__name__, "Race")])
     code = tuner, [config.identity for config in configs]
-    return digest(repr(factors), limits, requests, file), digest(design), digest(code)
+    cases = [case.name for case in (*survey.space.training, *survey.space.held_out)]
+    return digest(repr(factors), limits, requests, file, cases), digest(design), digest(code)

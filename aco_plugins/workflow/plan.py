@@ -11,7 +11,7 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 
 from aco_plugins.errors import AcoError, located
-from aco_plugins.experiment.experiment import Experiment, linked
+from aco_plugins.experiment.experiment import Experiment
 from aco_plugins.experiment.jobs import Job
 from aco_plugins.experiment.planning import Plan
 from aco_plugins.experiment.running import go_on, workers_for
@@ -52,7 +52,7 @@ def _graph(workflow: Any, store: Store, settings: Config) -> Graph:
         _claim(home)
     cores = workflow.resource_settings.cores or os.cpu_count() or 1
     asked = dict(workflow.resource_settings.resources).get("shard_minutes")
-    experiments = linked(studies, store, settings.keep_old_runs)
+    experiments = Experiment.of(studies, store, settings.keep_old_runs)
     with located(store.results):
         plan = Plan(experiments, cores, asked and 60 * float(asked.value))
     print(*plan.summary, sep="\n", file=sys.stderr)
@@ -103,7 +103,7 @@ def _read_back(store: Store, config: Config, file: Path) -> Graph:
     def experiment(name: str) -> Experiment | None:
         if name not in shared["studies"]:
             return None
-        return linked([study(name)], store, config.keep_old_runs, race)[-1]
+        return Experiment.of([study(name)], store, config.keep_old_runs, race)[-1]
 
     graph = Graph(store.home, jobs, shared["by_products"], 1)
     graph.workers = workers_for(store, experiment, 1, as_planned=False)

@@ -1,5 +1,6 @@
 """Each design's defining property, checked on its matrix."""
 
+import json
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aco_plugins import AcoError, Experiment
+from aco_plugins import AcoError, Experiment, run_study
 from aco_plugins.study.file import study_from
 from helpers import ROOT
 
@@ -168,3 +169,40 @@ def test_a_crossed_factor_repeats_the_design_and_centre_points_add_runs():
 def test_a_design_that_does_not_fit_says_why(design, factors, words):
     with pytest.raises(AcoError, match=words):
         matrix(design, factors)
+
+
+@pytest.mark.parametrize("design", ["latin_hypercube", "central_composite", "full_factorial"])
+def test_fixed_designs_take_conditional_ranges(design):
+    factors = {
+        "algorithm": {
+            "bounded": {"update": "max_min", "evaporation": {"low": 0.01, "high": 0.1}},
+            "ranked": {"update": "rank_based", "evaporation": {"low": 0.5, "high": 0.9}},
+        },
+        "ranks": {"low": 2, "high": 40},
+    }
+    crossed = {"crossed": "algorithm"} if design == "central_composite" else {}
+    study = {"settings": {"problem": "tsp", "instance": "random"}, "factors": factors}
+    cells = Experiment.load(study | {"design": {"kind": design} | crossed}, name="s").cells
+    for cell in cells:
+        algorithm, slow, fast, ranks = cell.levels
+        used = json.loads(cell.config.settings)
+        if algorithm == "bounded":
+            assert (fast, ranks) == (None, None) and used["evaporation"] == slow <= 0.1
+        else:
+            assert slow is None and used["evaporation"] == fast >= 0.5 and used["ranks"] == ranks
+    assert {cell.levels[0] for cell in cells} == {"bounded", "ranked"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rival", ["max_min", "ant_colony_system"])  # one loses, and one wins
+def test_tune_confirms_a_setting_with_a_conditional_integer(tmp_path, rival):
+    study = {
+        "design": {"kind": "latin_hypercube", "samples": 24},
+        "settings": {"problem": "tsp", "instance": "random", "cities": 30, "evaluations": 60},
+        "factors": {"update": ["rank_based", rival], "ranks": {"low": 2, "high": 40}},
+        "analyses": {"tune": {"replicates": 3}},
+        "figures": {},
+    }
+    table = run_study(study, name="s", folder=tmp_path).tables["confirmation"]
+    best = table[table["recommended"]].iloc[0]
+    assert (best["update"] == rival) == (rival == "ant_colony_system") and best["runs"] == 3

@@ -149,7 +149,7 @@ class TestOneRace:
     ("tune", "compare", "cause"),
     [
         (None, COMPARE, "best_of: .*tune.yaml: No such file"),
-        (COMPARE, COMPARE, "would need its own winner"),
+        (COMPARE + "design: racing", COMPARE, "would need its own winner"),
         ("settings: {problem: tsp, instance: random}", COMPARE, "its design is not racing"),
         (TUNE, COMPARE.replace("factors:", "factors:\n  beta: [1, 2]"), "its race tunes 'beta'"),
         (TUNE, "settings: {best_of: tune.yaml}", "goes in a named level"),

@@ -81,6 +81,23 @@ def test_slurm_gives_the_same_values(tmp_path):
 
 
 @pytest.mark.slow
+def test_slurm_gives_a_race_the_same_winner(tmp_path):
+    if not slurm_answers():
+        pytest.skip("no SLURM answers here")
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    local, cluster = Project(tmp_path / "local"), Project(tmp_path / "cluster")
+    fixed = "settings: {problem: tsp, instance: random, evaluations: 50}\nanalyses: {}\n"
+    for project in (local, cluster):
+        project.write("t.yaml", fixed + "design: {kind: racing, runs: 20}\nfactors: {beta: [0, 5]}")
+        project.write("s.yaml", fixed + "figures: {}\nfactors: {it: {tuned: {best_of: t.yaml}}}")
+    command = cluster.command()[0], "--profile", "profiles/slurm", "--slurm-no-account"
+    call(*command, "--config", "studies=s.yaml", cwd=cluster.folder)
+    local.snakemake("s.yaml")
+    assert set(cluster.runs("s")["beta"]) == {5}
+    pd.testing.assert_frame_equal(outcomes(cluster.runs("t")), outcomes(local.runs("t")))
+
+
+@pytest.mark.slow
 def test_nodes_of_two_kinds_share_a_cache_and_leave_the_installation_alone(tmp_path):
     package = shutil.copytree(ROOT / "aco_plugins", tmp_path / "lib" / "aco_plugins")
     installed = {file: file.stat().st_mtime_ns for file in package.rglob("*")}
