@@ -15,7 +15,7 @@ from aco_plugins.engine.outcome import Outcome
 from aco_plugins.engine.watchdog import Watcher
 from aco_plugins.errors import AcoError
 from aco_plugins.plugins.registry import load_registry, plugin_sources
-from aco_plugins.plugins.resolve import refuse_unread, resolve, setting_name
+from aco_plugins.plugins.resolve import declared_settings, refuse_unread, resolve, setting_name
 
 Plugins = Iterable[str | Path | type]
 
@@ -89,11 +89,12 @@ def solve_with(
     watch: Watcher | None = None,
     spare: Collection[str] = (),
 ) -> Result:
-    """`solve`, with every setting in one mapping. Nothing need read those that are `spare`."""
+    """`solve`, with every setting in one mapping. Those that are `spare` need only exist."""
     written = {setting_name(k): v for k, v in settings.items() if not _is_blank(v)}
     registry = load_registry(*plugin_sources(plugins))
     setup, source, resolved = resolve(written, registry, recommended=True)
-    refuse_unread(written, [*resolved, *spare], registry)
+    unread = declared_settings(registry).intersection(spare) if spare else set()
+    refuse_unread(written, [*resolved, *unread], registry)
     instance = source.load() if source else _as(setup.problem.instance_type, written["instance"])
     # A fork costs milliseconds, which a caller of many short runs of built-in code would feel.
     stoppable = watch or setup.outside_plugins()

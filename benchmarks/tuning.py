@@ -9,13 +9,14 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, cached_property, partial
+from importlib.util import find_spec
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import BIN, OPTIONS, header, load, main, option, optional, row, timed
+from common import BIN, OPTIONS, Unavailable, header, load, main, option, optional, row, timed
 from ruamel.yaml import YAML
 from scipy import stats
 
@@ -116,6 +117,8 @@ def racing(scenario: Scenario, seed: int) -> Winners:
 
 def optuna_tpe(instances: int, scenario: Scenario, seed: int) -> Winners:
     """A trial is the mean gap on so many instances. Optuna is told their best known values."""
+    if not find_spec("optuna"):
+        raise Unavailable("install optuna")
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)

@@ -67,6 +67,9 @@ class Data:
         runs, cautions = self.runs, []
         if self.race and "phase" not in map(str.lower, spec.columns()):
             runs = runs[runs["phase"].isin(RACING)]
+            # A default such as 5% made text of its column, but the race itself tried only numbers.
+            ranged = (name for name, span in self.race.ranges.items() if "low" in span)
+            runs = runs.assign(**{name: pd.to_numeric(runs[name]) for name in ranged})
         for name, typed in spec.where.items():
             column = self.column(name)
             wanted = [

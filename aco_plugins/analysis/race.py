@@ -10,14 +10,18 @@ from aco_plugins.analysis.columns import RACING
 from aco_plugins.analysis.data import LEAST_INSTANCES, Data
 from aco_plugins.analysis.findings import Findings, Table
 from aco_plugins.analysis.intervals import LEVEL, mean_intervals
-from aco_plugins.analysis.phrases import listing, number, p_value, point
+from aco_plugins.analysis.phrases import counted, listing, number, p_value, point
 from aco_plugins.analysis.raced import Raced
 from aco_plugins.analysis.significance import contrast, holm
 from aco_plugins.analysis.specs import Race
 from aco_plugins.errors import AcoError
 
 WINNER = "winner"
-NAMES = {"defaults": "the defaults", "recommended": "the recommended settings"}
+NAMES = {
+    WINNER: "the winner",
+    "defaults": "the defaults",
+    "recommended": "the recommended settings",
+}
 SLOWER, SLOWER_BY = 2, 0.001  # times, and seconds, from which a difference in time is pointed out
 
 
@@ -28,7 +32,12 @@ def analyse(spec: Race, data: Data) -> Findings:
     found.sentences = [f"The winner is {point(next(iter(race.survivors.values())))}."]
     if race.failures:
         found.cautions = list(_of_failures(race))
-    if (data.runs["candidate"] == WINNER).any():
+    if failed := sum(each["candidate"] == WINNER for each in race.failures):
+        runs = failed + (data.runs["candidate"] == WINNER).sum()
+        found.sentences.append(
+            f"After the race, it failed in {failed:,} of {counted(runs, 'run')}."
+        )
+    if (data.runs["phase"] == "held_out").any():
         _judge(found, race, Judged(spec, data))
     ranked = sorted(race.importance.items(), key=lambda pair: -pair[1])
     importance = pd.DataFrame(ranked, columns=["setting", "importance"])
@@ -76,14 +85,14 @@ class Judged:
 def _judge(found: Findings, race: Raced, judged: Judged) -> None:
     found.cautions += judged.cautions
     table, response = _held_out(judged), judged.response
-    count = f"{judged.instances:,} unseen instance{'s' if judged.instances > 1 else ''}"
-    place = f"On {count}" if race.unseen else "On fresh seeds of the training instances"
     own, *rivals = table.to_dict("records")
-    found.sentences.append(
-        f"{place}, its mean {response} is {judged.shown(own[response])} "
-        f"({judged.shown(own['low'])} to {judged.shown(own['high'])})."
-    )
-    found.sentences += [_against(judged, own, rival) for rival in rivals]
+    if count := judged.of(WINNER)["instance_id"].nunique():
+        unseen = counted(count, "unseen instance")
+        place = unseen if race.unseen else "fresh seeds of the training instances"
+        mean, low, high = (judged.shown(own[name]) for name in (response, "low", "high"))
+        interval = f" ({low} to {high})" if pd.notna(own["low"]) else ""
+        found.sentences.append(f"On {place}, its mean {response} is {mean}{interval}.")
+        found.sentences += [_against(judged, own, rival) for rival in rivals]
     over = "instances" if judged.unit == ["instance_id"] else "seeds"
     found.tables["held_out"] = Table(
         table,
@@ -97,7 +106,7 @@ def _judge(found: Findings, race: Raced, judged: Judged) -> None:
         )
     if len(race.path) > 1:
         path = _along(judged, race.path, "change")
-        path["gain"] = -judged.sign * path[response].diff()
+        path["gain"] = -judged.sign * path[response].diff() + 0  # or a gain of none would be -0
         caption = "From the start to the winner, one change at a time, on common seeds."
         found.tables["ablation"] = Table(path, caption, "folded")
         found.sentences += _largest_gain(judged, path)
@@ -109,12 +118,12 @@ def _judge(found: Findings, race: Raced, judged: Judged) -> None:
 
 def _held_out(judged: Judged) -> pd.DataFrame:
     runs = judged.runs[judged.runs["phase"] == "held_out"]
-    names = list(runs["candidate"].unique())
+    names = list(dict.fromkeys([WINNER, *runs["candidate"]]))
     table = judged.means(runs, names)
     table["seconds"] = runs.groupby("candidate")["seconds"].mean()
     for rival in names[1:]:
         both = dict(list(judged.shared([WINNER, rival]).groupby("candidate")))
-        if both:
+        if len(both) == 2:
             lead = contrast(both[WINNER], both[rival], judged.response, judged.unit)
             columns = ["difference", "difference_low", "difference_high", "p"]
             table.loc[rival, columns] = lead[2:]
@@ -125,10 +134,21 @@ def _held_out(judged: Judged) -> pd.DataFrame:
 
 def _against(judged: Judged, own: dict[str, Any], rival: dict[str, Any]) -> str:
     name, p = NAMES.get(rival["settings"], f"'{rival['settings']}'"), rival.get("p", np.nan)
-    relation = "better than" if judged.sign * rival.get("difference", 0) < 0 else "worse than"
+    if set(judged.of(WINNER)["run"]) == set(judged.of(rival["settings"])["run"]):
+        return f"It is the same as {name}."
+    both = judged.shared([WINNER, rival["settings"]])
+    if both.empty:
+        return f"It cannot be compared with {name}, since they never both succeed."
+    means = both.groupby("candidate")[judged.response].mean().map(judged.shown)
+    lead, shown = "It is", means[rival["settings"]]
+    if len(both) < own["runs"] + rival["runs"]:
+        lead = f"In the {counted(len(both) // 2, 'run')} where both succeed, it is"
+        shown = f"{means[WINNER]} against {shown}"
+    if pd.isna(p):
+        return f"There are too few runs to test it against {name} ({shown})."
+    relation = "better than" if judged.sign * rival["difference"] < 0 else "worse than"
     relation = relation if p <= LEVEL else "not clearly different from"
-    details = [judged.shown(rival[judged.response]), *([p_value(p)] if p == p else [])]
-    sentence = f"It is {relation} {name} ({', '.join(details)})."
+    sentence = f"{lead} {relation} {name} ({shown}, {p_value(p)})."
     quick, slow = sorted([own["seconds"], rival["seconds"]])
     if slow > SLOWER * quick and slow > quick + SLOWER_BY:
         times = f"{number(own['seconds'], 2)} s against {number(rival['seconds'], 2)} s"
@@ -171,7 +191,7 @@ def _of_failures(race: Raced) -> Iterator[str]:
         )
     later = failures[failures["phase"] == "held_out"].groupby("candidate", sort=False)
     for name, runs in later:
-        who = "the winner" if name == WINNER else NAMES.get(name, f"'{name}'")
+        who = NAMES.get(name, f"'{name}'")
         yield (
             f"After the race, {len(runs):,} of the runs of {who} failed, and count in no mean. "
             f"The first: {runs['reason'].iloc[0]}"

@@ -11,7 +11,7 @@ from aco_plugins.cli.result import as_json, as_text, save
 from aco_plugins.engine.settings import BUDGETS
 from aco_plugins.engine.watchdog import Watcher
 from aco_plugins.errors import AcoError, located
-from aco_plugins.plugins.resolve import DEFAULT_PLUGINS, setting_name
+from aco_plugins.plugins.resolve import setting_name
 from aco_plugins.solving import solve_with
 
 PICTURES = (".png", ".pdf", ".svg")
@@ -30,16 +30,20 @@ def solve_and_print(
     plugins: list[Path],
     interpret: bool,
 ) -> None:
-    settings: dict[str, Any] = read_pairs(pairs)
-    spare: set[str] = set()
-    if saved:
-        settings, spare = _over(_read_settings(saved), settings)
+    typed = read_pairs(pairs)
+    replaced = {*typed, *(() if typed.keys().isdisjoint(BUDGETS) else BUDGETS)}
+    spare = {k: v for k, v in _read_settings(saved).items() if k not in replaced} if saved else {}
+    settings = spare | typed
     for name, given in (("problem", problem), ("instance", instance)):
         if str(settings.setdefault(name, given)).lower() != given.lower():
             raise AcoError(f"{name} is given as both '{given}' and '{settings[name]}'. Keep one.")
     _check_outputs(Path(instance), out, plot)
     with _progress() as (watch, interrupts):
         result = solve_with(settings, plugins, interpret, watch, spare)
+    if unread := sorted(spare.keys() - result.settings.keys() - {"instance"}):
+        print(
+            f"Nothing here reads these settings of {saved}: {', '.join(unread)}.", file=sys.stderr
+        )
     print(as_json(result) if json else as_text(result), flush=True)
     if out:
         save(out, result)
@@ -73,14 +77,6 @@ def _read_settings(file: Path) -> dict[str, Any]:
         if "program" in settings:
             raise AcoError("these are the settings of an external program, which a study runs.")
     return settings
-
-
-def _over(saved: dict[str, Any], typed: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
-    """The typed settings over the saved ones, and those of the saved that nothing need read."""
-    if not typed.keys().isdisjoint(BUDGETS):
-        saved = {name: value for name, value in saved.items() if name not in BUDGETS}
-    other_plugin = not typed.keys().isdisjoint(DEFAULT_PLUGINS)
-    return saved | typed, saved.keys() - typed.keys() if other_plugin else set()
 
 
 def _check_outputs(instance: Path, out: Path | None, plot: Path | None) -> None:

@@ -115,7 +115,7 @@ def _survivors(survivors: pd.DataFrame, data: Data) -> Drawn:
     figure.supxlabel("the round in which a candidate was proposed", fontsize="medium")
     legend(figure, handles)
     return Drawn(
-        figure, "Every candidate's settings, where they act. Survivors are the best tenth."
+        figure, "Every candidate's settings, where they act. Survivors are the best by the model."
     )
 
 

@@ -139,6 +139,13 @@ def refuse_unread(written: Iterable[str], read: Iterable[str], registry: Registr
         raise unknown("setting", name, known | OPTIONS)
 
 
+def declared_settings(registry: Registry) -> set[str]:
+    """Those of the engine and of every plugin, in use or not."""
+    plugins: list[type[Settings]] = [EngineSettings, Options]
+    plugins += (entry.plugin for kind in KINDS for entry, *_ in registry.entries[kind].values())
+    return set().union(*(_names(owner) for plugin in plugins for owner in owners(plugin)))
+
+
 def _names(owner: type[Settings]) -> set[str]:
     return {*owner.model_fields, *(name + END for name in scheduled_in(owner))}
 

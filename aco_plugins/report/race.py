@@ -10,18 +10,18 @@ import pyarrow as pa
 from ruamel.yaml import YAML
 
 from aco_plugins.analysis.findings import Findings
-from aco_plugins.analysis.phrases import listing, number, point
+from aco_plugins.analysis.phrases import counted, listing, number, point
 from aco_plugins.analysis.raced import Raced
 from aco_plugins.files import replacing
 from aco_plugins.report.methods import gap_sentence
 from aco_plugins.report.provenance import kept_runs, origins_of, readings
 from aco_plugins.settings import UNSET
-from aco_plugins.study.cases import Case
 from aco_plugins.study.parameters import Parameter
 from aco_plugins.tuning.blocks import judging_blocks, run_of
 from aco_plugins.tuning.ledger import Trial
 from aco_plugins.tuning.race import Race
 
+FEW_BLOCKS = 3
 PRESET_NAMES = {"plain": "defaults", "recommended": "problem's recommended values"}
 
 
@@ -76,13 +76,20 @@ def describe_race(
     found.tables["files"] = readings(race.store, race.survey.cells)
     found.tables["provenance"], software = origins_of(stored, outside)
     raced, tuned = ledger.raced(), race.winner().tunable
+    blocks = len({trial.block for trial in raced})
+    if blocks < FEW_BLOCKS:
+        found.cautions.append(
+            f"The budget was spent after {counted(blocks, 'block')}, each an instance with a seed. "
+            "That is too few to choose well, so raise it."
+        )
     ranges = "; ".join(f"{p.factor.column} {_in_words(p)}" for p in _as_written(race))
     fixed = {k: v for k, v in space.study.settings.items() if k not in tuned}
-    judged = _instances(space.held_out, "held-out ") if space.held_out else "fresh seeds"
+    judged = counted(len(space.held_out), "held-out instance") if space.held_out else "fresh seeds"
     sentences = [
         f"The settings were tuned by racing, with a budget of {race.design.budget()}: "
         f"{len(raced):,} runs of {len({trial.candidate for trial in raced}):,} candidates in "
-        f"{raced[-1].round} rounds, drawn from {_instances(space.training, 'training ')}.",
+        f"{counted(raced[-1].round, 'round')}, on {min(blocks, len(space.training)):,} of "
+        f"{counted(len(space.training), 'training instance')}.",
         "Candidates were ranked among those that shared an instance and a seed. A Gaussian "
         f"process of those ranks (scikit-learn {metadata.version('scikit-learn')}) proposed new "
         "candidates and chose the survivors.",
@@ -124,7 +131,3 @@ def _in_words(parameter: Parameter) -> str:
             return f"{words} on a log scale" if scale == "log" else words
         case listed:
             return f"among {listing(listed['levels'], 12)}"
-
-
-def _instances(cases: list[Case], kind: str) -> str:
-    return f"{len(cases):,} {kind}instance{'s' if len(cases) > 1 else ''}"

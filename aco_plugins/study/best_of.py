@@ -57,6 +57,8 @@ def _filled(study: Study, factor: Factor, level: Level, winner: Winner) -> Level
         written |= other.sets
     if not written.isdisjoint(BUDGETS):
         written.update(BUDGETS)
-    inherited = winner.settings.keys() - own.keys() - (written - winner.tunable)
-    settings = {name: value for name, value in winner.settings.items() if name in inherited}
+    # The winner may be one that leaves a setting out, and then this study must not fill it in.
+    chosen = winner.settings | dict.fromkeys(sorted(winner.tunable - winner.settings.keys()))
+    inherited = chosen.keys() - own.keys() - (written - winner.tunable)
+    settings = {name: value for name, value in chosen.items() if name in inherited}
     return Level(level.label, settings | own, frozenset(inherited))

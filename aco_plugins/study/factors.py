@@ -75,6 +75,8 @@ class Factor:
     ranged: Range | None = None
     """Set if it was written as a range. Its levels are then the two ends."""
     integer: bool = False
+    percent: bool = False
+    """Whether an end of its range was typed as a percentage."""
     within: tuple[str, str] | None = None
     """The factor and the named level inside which it was written. It acts only there."""
 
@@ -180,7 +182,8 @@ def _read_family(key: Any, levels: Any, folder: Path) -> list[Factor]:
 
 def _with_levels(factor: Factor, levels: Any, folder: Path) -> Factor:
     if isinstance(levels, dict):
-        return _over(factor, validate(Range, levels))
+        percent = any(str(end).strip().endswith("%") for end in levels.values())
+        return _over(replace(factor, percent=percent), validate(Range, levels))
     if factor.setting == "instance":
         listed = levels if isinstance(levels, list) else [levels]
         levels = [file for each in listed for file in matching_files(each, folder)]
@@ -199,6 +202,11 @@ def _over(factor: Factor, ranged: Range) -> Factor:
 def _typed(factor: Factor, integer: bool) -> Factor:
     if factor.ranged is None:
         return replace(factor, integer=integer and not factor.named)
+    if integer and factor.percent:
+        raise AcoError(
+            f"factors: {factor.name}: its range would be one of whole numbers, and not of "
+            "percentages. List those, as in [1%, 5%, 25%]."
+        )
     if factor.ranged.integer is None:
         return _over(factor, factor.ranged.model_copy(update={"integer": integer}))
     return factor

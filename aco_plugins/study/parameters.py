@@ -65,4 +65,5 @@ class Parameter:
         if self.choices:
             raise unknown(f"level of {self.name}", typed, map(str, self.choices))
         low, high = self.extremes()
-        raise AcoError(f"{self.name}: {shown(typed)} is not in its range, {low:g} to {high:g}.")
+        number = "whole number" if self.factor.integer else "number"
+        raise AcoError(f"{self.name}: {shown(typed)} is not a {number} from {low:g} to {high:g}.")

@@ -1,12 +1,13 @@
 """The rounds of a race.
 
 The search runs heats: on one block, the best candidates so far meet new ones. Those that the
-model then rates below the best are dropped. The last of the budget goes to two finals.
+model then rates below the best are dropped. The last of the budget goes to three finals.
 
 No round of the search depends on the budget until that runs short, so a larger one repeats them.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -24,10 +25,10 @@ from aco_plugins.tuning.proposals import evenly, promising, wildcards
 from aco_plugins.tuning.shares import candidate_at
 from aco_plugins.tuning.verdict import verdict_round
 
-OPENING, HEAT, SURVIVORS = 30, 20, 4
+OPENING, HEAT, SURVIVORS = 30, 20, 8
 GROWTH, LARGEST_ROUND = 0.2, 400  # a round's runs, as a share of all so far and at most
-FINALS_SHARE, MOST_FINAL_RUNS, FINALISTS = 0.13, 400, (6, 3)
-CLEARLY = 2.5  # standard errors
+FINALS_SHARE, MOST_FINAL_RUNS, FINALISTS = 0.25, 400, (16, 8, 4)
+CLEARLY, FIRST_TEST = 2.5, 5  # standard errors, and the blocks before which nothing is clear
 WILD_SHARE = 0.2  # of the newcomers
 PILOT = 2  # runs that show how many a budget in seconds buys
 
@@ -100,8 +101,9 @@ class Round:
 
     def survivors(self) -> list[str]:
         """The last final's candidates, and then the rest of the best tenth."""
-        best = self.standings[: max(len(self.ledger.candidates) // 10, FINALISTS[0])]
-        return list(dict.fromkeys(self._finalists()[: FINALISTS[-1]] + best))
+        best = self.standings[: max(len(self.ledger.candidates) // 10, SURVIVORS)]
+        finalists = self._unbeaten(self._finalists()[:HEAT])
+        return list(dict.fromkeys(finalists[: FINALISTS[-1]] + best))
 
     @cached_property
     def model(self) -> Model:
@@ -122,12 +124,25 @@ class Round:
         return ranked
 
     def _contenders(self) -> list[str]:
-        """Those that are not clearly behind the leader."""
+        """Those that are not clearly behind the leader, or have had too few blocks to tell."""
         best = self.standings[:HEAT]
         mean, covariance = self.model.joint(self.model.shares(best))
         variances = np.diag(covariance) + covariance[0, 0] - 2 * covariance[0]
         behind = mean - mean[0] > CLEARLY * np.sqrt(np.maximum(variances, 0))
-        return [name for name, out in zip(best, behind, strict=True) if not out]
+        runs = Counter(trial.candidate for trial in self.trials)
+        return [n for n, out in zip(best, behind, strict=True) if not out or runs[n] < FIRST_TEST]
+
+    def _unbeaten(self, names: list[str]) -> list[str]:
+        """Without any that another of them beat on each of its blocks, whatever the model says."""
+        costs: dict[str, dict[int, float]] = {name: {} for name in names}
+        for trial in self.trials:
+            if trial.candidate in costs and trial.cost is not None:
+                costs[trial.candidate][trial.block] = trial.cost
+
+        def beats(rival: dict[int, float], own: dict[int, float]) -> bool:
+            return all(rival.get(block, math.inf) < cost for block, cost in own.items())
+
+        return [n for n in names if not any(beats(rival, costs[n]) for rival in costs.values())]
 
     def _finalists(self) -> list[str]:
         last = {trial.candidate for trial in self.trials if [trial.round] == self.finals[-1:]}

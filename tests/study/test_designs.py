@@ -206,3 +206,17 @@ def test_tune_confirms_a_setting_with_a_conditional_integer(tmp_path, rival):
     table = run_study(study, name="s", folder=tmp_path).tables["confirmation"]
     best = table[table["recommended"]].iloc[0]
     assert (best["update"] == rival) == (rival == "ant_colony_system") and best["runs"] == 3
+
+
+def test_a_range_inside_a_named_level_is_covered_there():
+    ranged = {"evaporation": {"low": 0, "high": 1}}
+    factors = {"it": {"a": ranged, "b": ranged | {"update": "elitist"}}}
+    study = {"settings": {"problem": "tsp", "instance": "random"}, "factors": factors}
+
+    def inside_b(design):
+        cells = Experiment.load(study | {"design": design}, name="s").cells
+        return sorted(cell.levels[2] for cell in cells if cell.levels[0] == "b")
+
+    assert inside_b("one_factor_at_a_time") == [0, 1]
+    slices = [int(10 * x) for x in inside_b({"kind": "latin_hypercube", "samples": 20})]
+    assert slices == list(range(10))

@@ -107,6 +107,8 @@ class TestOneRace:
         assert json.loads(aco(*command, "--json").stdout)["value"] == run["value"]
         other = json.loads(aco(*command, "--json", "selection=uniform", "iterations=30").stdout)
         assert other["evaluations"] == 600 and other["settings"]["beta"] == results.best["beta"]
+        elsewhere = aco("solve", "knapsack", "random", "--settings", command[-1])
+        assert "best.yaml: candidates, new_edges, slack." in elsewhere.stderr
 
     def test_best_of_takes_the_winner_at_the_other_studys_budget(self, results, home):
         before = stored(home)
@@ -161,6 +163,63 @@ def test_a_bad_best_of_is_refused_before_the_race(tmp_path, tune, compare, cause
         write(tmp_path / "tune.yaml", tune)
     with pytest.raises(AcoError, match=cause):
         Experiment.load(write(tmp_path / "compare.yaml", compare), folder=tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("failing", "sizes", "said"),
+    [
+        ("3-1000|3-2000", [10, 20, 1000, 2000], "In the 2 runs where both succeed, it is better"),
+        (
+            "1-20|1-30",
+            [10, 20, 30],
+            "failed in 2 of 3 runs.\nOn 1 unseen instance, its mean value is 11.",
+        ),
+        ("1-10", [10], "After the race, it failed in 1 of 1 run.\nNote"),
+        ("none", [10], "too few runs to test it against 'first guess' (13)"),
+    ],
+)
+def test_the_verdict_compares_only_like_with_like(tmp_path, failing, sizes, said):
+    for size in (1, *sizes):
+        write(tmp_path / f"{size}.txt", str(size))
+    script = f"size=$(cat $2); case $1-$size in {failing}) exit 1;; esac; echo $(($1 + size))"
+    study = {
+        "design": {"kind": "racing", "runs": 20, "detail_runs": 2},
+        "replicates": 1,
+        "programs": {"p": {"command": ["sh", "solver.sh", "{x}", "{instance}"], "value": "(.+)"}},
+        "settings": {"program": "p", "instance": "1.txt"},
+        "factors": {"x": [1, 3]},
+        "held_out": {"instance": [f"{size}.txt" for size in sizes]},
+        "analyses": {"race": {"response": "value"}},
+    }
+    write(tmp_path / "solver.sh", script)
+    results = run_study(write(tmp_path / "s.yaml", json.dumps(study)), folder=tmp_path)
+    assert said in (results.folder / "analyses/race.txt").read_text()
+
+
+@pytest.mark.slow
+def test_a_winner_that_leaves_a_setting_out_does_so_in_any_study(tmp_path):
+    race = TUNE.replace("  q0: {low: 0, high: 1}", "  beta_end: [none, 0]")
+    race = race.replace("low: 0, high: 8", "low: 4, high: 6").replace(", pseudo_random", "")
+    write(tmp_path / "tune.yaml", race + QUIET)
+    compare = COMPARE.replace("iterations: 3", "iterations: 3, beta_end: 0")
+    runs = run_study(write(tmp_path / "compare.yaml", compare), folder=tmp_path).runs
+    assert list(runs["beta_end"].isna()) == [False, False, True, True]
+
+
+@pytest.mark.slow
+def test_a_regression_on_a_race_has_only_its_runs_and_takes_its_ranges_for_numbers(tmp_path):
+    study = {
+        "design": {"kind": "racing", "runs": 30},
+        "settings": {"problem": "knapsack", "instance": "random", "evaluations": 40},
+        "factors": {"tournament_size": {"low": 2, "high": 20}},
+        "analyses": {"regression": {"model": "main"}},
+    }
+    study["settings"]["selection"] = "tournament"
+    results = run_study(study, name="s", folder=tmp_path)
+    assert list(results.tables["regression"]["term"]) == ["Intercept", "tournament_size"]
+    raced = results.runs["phase"].isin(["search", "final"]).sum()
+    assert f"over {raced} runs" in (results.folder / "analyses/regression.txt").read_text()
 
 
 @pytest.mark.slow

@@ -69,7 +69,7 @@ def test_the_weak_are_dropped_early_and_the_winner_is_run_most(bowl_race):
 
 
 def test_a_larger_budget_repeats_the_search_of_a_smaller_one(bowl_race):
-    smaller = raced(BOWL | {"dummy": UNIT}, bowl, runs=130)
+    smaller = raced(BOWL | {"dummy": UNIT}, bowl, runs=150)
     searched = [trial for trial in smaller.trials if trial.phase == "search"]
     assert len(searched) >= 100 and bowl_race.trials[: len(searched)] == searched
 
@@ -96,6 +96,24 @@ def test_the_ablation_goes_from_the_start_by_the_largest_gain():
 def test_a_few_rivals_race_until_one_is_clearly_best():
     ledger = raced({"x": list("abcde")}, lambda c, b: (c["x"] != "d") + 0.3 * noise(c, b), runs=900)
     assert ledger.candidates["winner"] == {"x": "d"} and len(ledger.raced()) < 200
+
+
+def test_one_misleading_instance_does_not_decide_a_small_space():
+    def cost(candidate, block):
+        return candidate["x"] if block % 4 == 0 else -5 * candidate["x"]
+
+    ledger = raced({"x": {"low": 0, "high": 8, "integer": True}}, cost, runs=80)
+    assert ledger.candidates["winner"]["x"] >= 7
+
+
+def test_without_finals_the_winner_is_none_that_was_beaten():
+    def cost(candidate, block):
+        return None if candidate["x"] < 3 else candidate["x"]
+
+    space = {"x": {"low": 0, "high": 20, "integer": True}}
+    ledger = raced(space, cost, lambda c: 0.3 if c["x"] < 3 else 0.002, cpu_seconds=0.5)
+    assert {trial.block for trial in ledger.raced()} == {0}
+    assert ledger.candidates["winner"] == {"x": 3}
 
 
 def test_a_candidate_that_fails_once_loses():

@@ -14,6 +14,7 @@ from aco_plugins.tuning.shares import blanked, candidate_at
 from helpers import aco, write
 
 TOURS = {"problem": "tsp", "instance": "random", "cities": 12, "evaluations": 20}
+PERCENT = {"low": "60%", "high": "200%"}
 BETA = {"beta": {"low": 0, "high": 5}}
 
 
@@ -100,11 +101,12 @@ def test_a_start_is_completed_with_the_nearest_defaults(tmp_path):
         ({"local_search": ["drop", "item_swap"]}, {}, "declines"),
         ({"seed": [1, 2]} | BETA, {}, "chooses the seeds"),
         ({"instance_seed": {"low": 1, "high": 1e9}} | BETA, {}, "limit of a race is 10,000"),
+        ({"selection": ["tournament"], "tournament_size": PERCENT}, {}, "not of percentages"),
         (BETA, {"seeds": "independent"}, "common seeds"),
         (BETA, {"held_out": {"beta": 3}}, "beta is tuned"),
         (BETA, {"held_out": {"instance_sed": 3}}, "Did you mean 'instance_seed'"),
         (BETA, {"held_out": {"instance_seed": [2, 1]}}, "instance_seed 1 is a training instance"),
-        (BETA, {"design": {"start": {"beta": 7}}}, "7 is not in its range, 0 to 5"),
+        (BETA, {"design": {"start": {"beta": 7}}}, "7 is not a number from 0 to 5"),
         (BETA, {"design": {"start": {"ants": 7}}}, "unknown tuned factor 'ants'"),
         (BETA, {"design": {"runs": 5}}, "runs: 5 is not valid"),
     ],

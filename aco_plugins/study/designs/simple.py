@@ -57,6 +57,11 @@ class OneAtATime(Design):
             base[factors.index(factor)] = level
         yield base
         for at, factor in enumerate(factors):
+            # A factor inside a named level acts only there, so that level comes with it.
+            around = [
+                next((x for x in other.levels if factor.within == (other.name, x.label)), level)
+                for other, level in zip(factors, base, strict=True)
+            ]
             for level in factor.levels:
                 if level != base[at]:
-                    yield [*base[:at], level, *base[at + 1 :]]
+                    yield [*around[:at], level, *around[at + 1 :]]

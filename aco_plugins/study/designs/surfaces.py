@@ -66,10 +66,24 @@ class LatinHypercube(Design):
         # Factors take their columns by name, so that their order in the file changes no run.
         columns = np.argsort(np.argsort([factor.name for factor in factors]))
         shares = pydoe.lhs(len(factors), self.size(factors), seed=seed)[:, columns]
+        for at, factor in enumerate(factors):
+            # A range inside a named level is sliced among the points that have that level.
+            if factor.within and (rows := _rows_within(factor, factors, shares)):
+                shares[rows, at] = (shares[rows, at].argsort().argsort() + 0.5) / len(rows)
         return [
             [f.slice(share) for f, share in zip(factors, row, strict=True)]
             for row in shares.tolist()
         ]
+
+
+def _rows_within(factor: Factor, factors: list[Factor], shares: Any) -> list[int]:
+    """The points that have the named level inside which a factor lies."""
+    return [
+        row
+        for parent, column in zip(factors, shares.T, strict=True)
+        for row, share in enumerate(column)
+        if factor.within == (parent.name, parent.slice(share).label)
+    ]
 
 
 def _within_ranges(factors: list[Factor], shares: Any) -> list[Row]:
