@@ -90,9 +90,9 @@ def describe_race(
         f"{len(raced):,} runs of {len({trial.candidate for trial in raced}):,} candidates in "
         f"{counted(raced[-1].round, 'round')}, on {min(blocks, len(space.training)):,} of "
         f"{counted(len(space.training), 'training instance')}.",
-        "Candidates were ranked among those that shared an instance and a seed. A Gaussian "
-        f"process of those ranks (scikit-learn {metadata.version('scikit-learn')}) proposed new "
-        "candidates and chose the survivors.",
+        "Each run was scored by its excess over the best run with its instance and seed. A "
+        f"Gaussian process of those scores (scikit-learn {metadata.version('scikit-learn')}) "
+        "proposed new candidates and chose the survivors.",
         f"Seeds were all derived from {space.study.file.seed}.",
         f"The factors were: {ranges}.",
         f"Held fixed were: {point(fixed)}." if fixed else "",

@@ -8,6 +8,7 @@ from typing import Any
 from aco_plugins.analysis.columns import RACE_COLUMNS
 from aco_plugins.errors import AcoError, located, unknown
 from aco_plugins.plugins.resolve import setting_name
+from aco_plugins.settings import UNSET
 from aco_plugins.study.cases import Case, cases_of, held_out_factors, untuned_factors
 from aco_plugins.study.cells import BLANK, Cell, levels_of, settings_of
 from aco_plugins.study.factors import Level
@@ -71,12 +72,13 @@ class Space:
         """With each other parameter as near to its default as it can be."""
         whole = dict(partial)
         # A choice of plugin goes first, since it decides the defaults of that plugin's settings.
-        for parameter in sorted(self.parameters, key=lambda parameter: parameter.ordered):
+        lacking = (parameter for parameter in self.parameters if parameter.name not in partial)
+        for parameter in sorted(lacking, key=lambda parameter: parameter.ordered):
             usual = None
             with suppress(AcoError):  # an external program has no defaults
                 settings = self.cell(whole, self.kinds[0]).config.settings
                 usual = json.loads(settings).get(parameter.factor.setting)
-            whole.setdefault(parameter.name, parameter.nearest("none" if usual is None else usual))
+            whole[parameter.name] = parameter.nearest(UNSET if usual is None else usual)
         return whole
 
     def read(self, typed: Mapping[str, Any]) -> Candidate:

@@ -1,4 +1,4 @@
-"""A Gaussian process of how candidates rank, fitted to the runs so far."""
+"""A Gaussian process of how candidates score, fitted to the runs so far."""
 
 import warnings
 from collections.abc import Callable
@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+from scipy import optimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Kernel, Matern, WhiteKernel
 
 from aco_plugins.engine.kernels import Floats
 from aco_plugins.study.space import Space
-from aco_plugins.tuning.ledger import Ledger, Trial
+from aco_plugins.tuning.ledger import Ledger
+from aco_plugins.tuning.scores import with_scores
 from aco_plugins.tuning.shares import features, shares_of
 
 # The cost of a fit grows with the cube of its runs.
@@ -25,26 +26,16 @@ NEAR, FAR = 1e-5, 1e9  # length scales at which any difference counts, and at wh
 NO_BLOCK = -1
 
 
-def normal_scores(trials: list[Trial]) -> pd.DataFrame:
-    """Each run's rank in its block, as a normal deviate. A run that failed ranks last.
-
-    Ranks need no optimum and no scale, so they compare the costs of any instances.
-    """
-    runs = pd.DataFrame(map(vars, trials))
-    costs = runs["cost"].astype(float).fillna(np.inf).groupby(runs["block"])
-    return runs.assign(score=special.ndtri((costs.rank() - 0.5) / costs.transform("size")))
-
-
 class Model:
     """A score is a smooth function of the settings, plus three effects that are not smooth.
 
     One is the candidate's own, one is noise, and one is the block's: later blocks hold better
-    rivals, so the same candidate ranks lower in them.
+    rivals, so the same candidate scores worse in them.
     """
 
     def __init__(self, space: Space, ledger: Ledger) -> None:
         self.space, self.candidates = space, ledger.candidates
-        runs = _thinned(normal_scores(ledger.raced()), MOST_RUNS)
+        runs = _thinned(with_scores(ledger.raced(), len(space.training)), MOST_RUNS)
         self.known: list[str] = list(runs["candidate"].unique())
         """The candidates whose runs it was fitted to."""
         inputs = self._inputs(self.shares(runs["candidate"]), runs["block"].to_numpy())

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from aco_plugins import AcoError, Experiment
 from aco_plugins.tuning.ledger import Ledger, Trial
-from aco_plugins.tuning.model import normal_scores
 from aco_plugins.tuning.rounds import next_round
+from aco_plugins.tuning.scores import with_scores
 
 UNIT = {"low": 0, "high": 1}
 
@@ -148,10 +148,15 @@ def test_the_budget_is_used_and_never_passed(runs, round_runs, seed):
     assert runs - 3 < len(set(pairs)) == len(pairs) <= runs
 
 
-@given(st.lists(st.integers(-50, 50), min_size=1, max_size=30), st.floats(0.01, 1e6))
-def test_scores_depend_only_on_the_order_within_a_block(costs, scale):
-    blocks = [costs, [scale * cost**3 - 7 for cost in costs]]
+COSTS = st.lists(st.none() | st.integers(-50, 50), min_size=1, max_size=30).filter(any)
+
+
+@given(COSTS, st.floats(0.01, 1e6))
+def test_scores_keep_the_order_of_a_block_whatever_its_instances_scale(costs, scale):
+    blocks = [costs, [cost and scale * cost for cost in costs]]
     trials = [Trial(1, "search", "c", at, "", c, 0) for at in (0, 1) for c in blocks[at]]
-    first, second = normal_scores(trials)["score"].to_numpy().reshape(2, -1)
-    assert list(first) == list(second)
-    assert list(np.argsort(first, kind="stable")) == list(np.argsort(costs, kind="stable"))
+    first, second = with_scores(trials, instances=2)["score"].to_numpy().reshape(2, -1)
+    order = np.argsort([math.inf if cost is None else cost for cost in costs])
+    assert (np.diff(first[order]) >= 0).all() and (np.diff(second[order]) >= 0).all()
+    if np.median([abs(cost) for cost in costs if cost is not None]) > 0:
+        assert list(first) == pytest.approx(list(second), abs=1e-6)
