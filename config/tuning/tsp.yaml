@@ -1,21 +1,24 @@
 title: "Tuning the recommended settings: tsp"
 preset: recommended
-design: {kind: racing, runs: 300, detail_runs: 0}
-settings: {problem: tsp, seconds: 1, instance: random}
+seeds: common
+replicates: 1          # the instances are the unit of error
+optimum_seconds: 0     # gaps are to the best run
+design: {kind: fractional_factorial, resolution: 4, crossed: [case, instance_seed]}
+settings: {problem: tsp, seconds: 2, instance: random}
 factors:
-  instance_seed: {low: 1, high: 6}
+  instance_seed: [1, 2, 3, 4]
   case:
     small: {cities: 800}
     large: {cities: 2500}
     clustered: {cities: 1500, spread: clustered}
-  new_edges: {low: 4, high: 32, scale: log}
-  slack: {low: 0, high: 4}
-  depth: {low: 3, high: 20}
-  neighbours: {low: 5, high: 16}
-  limit_ratio: {low: 10, high: 1000, scale: log}
-  beta: {low: 0, high: 4}
-  candidates: {low: 5, high: 20}
-  evaporation: {low: 0.1, high: 0.9}
-  ants: {low: 4, high: 128, scale: log}
-held_out:
-  instance_seed: {low: 101, high: 107}
+  new_edges: [4, 12]
+  slack: [0, 1.5]
+  depth: [3, 10]
+  neighbours: [6, 10]
+  limit_ratio: [10, 100]
+  beta: [0.5, 2]
+  candidates: [8, 16]
+  ants: [16, 64]
+analyses:
+  regression: {transform: sqrt, blocks: [case, instance_seed], model: main}
+figures: {}
