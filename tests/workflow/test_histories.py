@@ -118,8 +118,10 @@ def check(folder, history, build, kill):
 def test_through_the_library(history):
     def stop_after(share):
         plan = Plan([Experiment.load(folder / "s.yaml", folder=folder)], cores=2)
-        stale = [record for record, job in plan.jobs.items() if job.stale]
-        carry_out(plan, stale[: round(share * len(stale))])
+        stale = [job for job in plan.jobs.values() if job.stale]
+        for job in stale[round(share * len(stale)) :]:
+            job.provisional = True  # so it is left undone
+        carry_out(plan)
 
     with TemporaryDirectory() as name:
         folder = Path(name)
