@@ -175,11 +175,13 @@ def _largest_gain(judged: Judged, path: pd.DataFrame) -> list[str]:
 
 
 def _survivors(race: Raced, runs: pd.DataFrame) -> pd.DataFrame:
-    table = pd.DataFrame.from_dict(race.survivors, orient="index", dtype=object)
-    table = table.reindex(race.survivors, columns=list(race.ranges)).dropna(axis=1, how="all")
     counts = runs.loc[runs["phase"].isin(RACING), "candidate"].value_counts()
-    table = table.convert_dtypes().rename_axis("candidate")
-    return pd.concat([counts.rename("runs").reindex(table.index), table], axis=1).reset_index()
+    rows = [
+        [name, counts.get(name, 0), *map(values.get, race.ranges)]
+        for name, values in race.survivors.items()
+    ]
+    table = pd.DataFrame(rows, columns=["candidate", "runs", *race.ranges])
+    return table.dropna(axis=1, how="all")
 
 
 def _of_failures(race: Raced) -> Iterator[str]:
