@@ -1,6 +1,7 @@
 """Racing beside irace and Optuna. All three call the same engine, and start from its defaults.
 
 --work keeps each tuner's winners, so that an interrupted benchmark goes on where it stopped.
+After changing a tuner, delete its files there.
 """
 
 import json
@@ -254,15 +255,10 @@ def quality() -> None:
 def cost() -> None:
     """Whole studies through snakemake on two cores, with their verdicts and reports."""
     header("Study", "Compiled code", "Runs", "Mean ms of a run", "Seconds", "Nothing to do")
-    for name, runs, cold in (
-        ("knapsacks", 1000, True),
-        ("knapsacks", 1000, False),
-        ("tours", 1000, False),
-    ):
+    for name, cold in (("knapsacks", True), ("knapsacks", False), ("tours", False)):
         with tempfile.TemporaryDirectory() as folder:
             timed(BIN / "aco", "init", home := Path(folder) / "home")
-            study = _scenario(name).study | {"design": {"kind": "racing", "runs": runs}}
-            write_json(home / "race.yaml", study)
+            write_json(home / "race.yaml", _scenario(name).study)
             command = BIN / "snakemake", "--cores", 2, "--config", "studies=race.yaml"
             cache = {"NUMBA_CACHE_DIR": folder} if cold else {}
             first, again = (timed(*command, cwd=home, **cache).seconds for _ in range(2))

@@ -16,6 +16,7 @@ TRAILING = (
 RESULT_COLUMNS = frozenset((*LEADING, *TRAILING))
 RACE_COLUMNS = ("phase", "round", "candidate")
 RACING = ("search", "final")  # the phases that its budget pays for, on the training instances
+WINNER = "winner"  # its candidate, in the runs after the race
 NAMES_AN_INSTANCE = frozenset(("instance", "instance_seed", "index"))
 # runs.parquet has these as well.
 LIST_COLUMNS = (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aco_plugins.analysis.columns import RACING
+from aco_plugins.analysis.columns import RACING, WINNER
 from aco_plugins.analysis.data import LEAST_INSTANCES, Data
 from aco_plugins.analysis.findings import Findings, Table
 from aco_plugins.analysis.intervals import LEVEL, mean_intervals
@@ -16,7 +16,6 @@ from aco_plugins.analysis.significance import contrast, holm
 from aco_plugins.analysis.specs import Race
 from aco_plugins.errors import AcoError
 
-WINNER = "winner"
 NAMES = {
     WINNER: "the winner",
     "defaults": "the defaults",
@@ -133,7 +132,7 @@ def _held_out(judged: Judged) -> pd.DataFrame:
 
 
 def _against(judged: Judged, own: dict[str, Any], rival: dict[str, Any]) -> str:
-    name, p = NAMES.get(rival["settings"], f"'{rival['settings']}'"), rival.get("p", np.nan)
+    name, p = _named(rival["settings"]), rival.get("p", np.nan)
     if set(judged.of(WINNER)["run"]) == set(judged.of(rival["settings"])["run"]):
         return f"It is the same as {name}."
     both = judged.shared([WINNER, rival["settings"]])
@@ -156,6 +155,10 @@ def _against(judged: Judged, own: dict[str, Any], rival: dict[str, Any]) -> str:
     return sentence
 
 
+def _named(candidate: str) -> str:
+    return NAMES.get(candidate, f"'{candidate}'")
+
+
 def _along(judged: Judged, steps: list[tuple[str, Any]], label: str) -> pd.DataFrame:
     names = [name for name, _ in steps]
     table = judged.means(judged.shared(names), names).rename_axis("candidate").reset_index()
@@ -169,7 +172,7 @@ def _largest_gain(judged: Judged, path: pd.DataFrame) -> list[str]:
     at, start = path["gain"].idxmax(), path["candidate"].iloc[0]
     before, after = map(judged.shown, path.loc[[at - 1, at], judged.response])
     return [
-        f"Of the {len(path) - 1} changes from {NAMES.get(start, repr(start))}, "
+        f"Of the {len(path) - 1} changes from {_named(start)}, "
         f"{path.loc[at, 'change']} gains most: from {before} to {after}."
     ]
 
@@ -193,8 +196,7 @@ def _of_failures(race: Raced) -> Iterator[str]:
         )
     later = failures[failures["phase"] == "held_out"].groupby("candidate", sort=False)
     for name, runs in later:
-        who = NAMES.get(name, f"'{name}'")
         yield (
-            f"After the race, {len(runs):,} of the runs of {who} failed, and count in no mean. "
-            f"The first: {runs['reason'].iloc[0]}"
+            f"After the race, {len(runs):,} of the runs of {_named(name)} failed, and count in no "
+            f"mean. The first: {runs['reason'].iloc[0]}"
         )

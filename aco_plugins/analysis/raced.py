@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 
 class Raced(NamedTuple):
-    budget: str
     runs: int
     """Those that the budget paid for, failed ones too."""
     unseen: bool

@@ -95,7 +95,7 @@ def _aggregate(job: Job, experiment: Experiment) -> Done:
     save_data(folder, runs, stored, experiment.shape._asdict(), summary_of(race) if race else None)
     study, outside = experiment.study, experiment.outside
     if race:
-        found, methods = describe_race(race, runs, stored, outside)
+        found, methods = describe_race(race, experiment.runs, runs, stored, outside)
         size, further = f"A race of {len(race.ledger.raced()):,} runs.", [folder / BEST]
         write_best(folder / BEST, race)
     else:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from ruamel.yaml import YAML
 
+from aco_plugins.analysis.columns import WINNER
 from aco_plugins.analysis.findings import Findings
 from aco_plugins.analysis.phrases import counted, listing, number, point
 from aco_plugins.analysis.raced import Raced
@@ -16,6 +17,7 @@ from aco_plugins.files import replacing
 from aco_plugins.report.methods import gap_sentence
 from aco_plugins.report.provenance import kept_runs, origins_of, readings
 from aco_plugins.settings import UNSET
+from aco_plugins.study.cells import Run
 from aco_plugins.study.parameters import Parameter
 from aco_plugins.tuning.blocks import judging_blocks, run_of
 from aco_plugins.tuning.ledger import Trial
@@ -51,7 +53,6 @@ def summary_of(race: Race) -> Raced:
         }
 
     return Raced(
-        budget=race.design.budget(),
         runs=len(ledger.raced()),
         unseen=bool(race.space.held_out),
         ranges={p.factor.column: _range(p) for p in _as_written(race)},
@@ -59,19 +60,18 @@ def summary_of(race: Race) -> Raced:
         importance={columns[name]: index for name, index in ledger.importance.items()},
         leaders=ledger.leaders if race.design.detail_runs else [],
         path=[
-            (name, point(_among(values("winner"), changed, columns)))
-            for name, changed in ledger.path
+            (name, point(_among(values(WINNER), changed, columns))) for name, changed in ledger.path
         ],
         failures=[failure(trial) for trial in ledger.trials if trial.cost is None],
     )
 
 
 def describe_race(
-    race: Race, runs: pd.DataFrame, stored: pa.Table, outside: dict[str, str]
+    race: Race, wanted: list[Run], runs: pd.DataFrame, stored: pa.Table, outside: dict[str, str]
 ) -> tuple[Findings, str]:
     """A report's overview and methods. The analysis `race` has its findings."""
     space, ledger = race.space, race.ledger
-    old = kept_runs(race.runs(), runs)
+    old = kept_runs(wanted, runs)
     found = Findings("Runs and methods", cautions=[*race.survey.unusable, *old])
     found.tables["files"] = readings(race.store, race.survey.cells)
     found.tables["provenance"], software = origins_of(stored, outside)

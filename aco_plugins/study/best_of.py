@@ -33,6 +33,9 @@ def races_named(study: Study) -> list[Path]:
 
 
 def with_winners(study: Study, winners: Mapping[Path, Winner]) -> Study:
+    if not winners:
+        return study
+
     def filled(factor: Factor, level: Level) -> Level:
         if BEST_OF not in level.settings:
             return level
@@ -40,7 +43,7 @@ def with_winners(study: Study, winners: Mapping[Path, Winner]) -> Study:
             return _filled(study, factor, level, winners[_file(study, level)])
 
     factors = [replace(f, levels=[filled(f, level) for level in f.levels]) for f in study.factors]
-    return replace(study, factors=factors) if winners else study
+    return replace(study, factors=factors)
 
 
 def _file(study: Study, level: Level) -> Path:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import stats
 from sklearn.ensemble import ExtraTreesRegressor
 
+from aco_plugins.analysis.columns import WINNER
 from aco_plugins.engine.kernels import Floats
 from aco_plugins.study.space import Candidate, Space
 from aco_plugins.tuning.ledger import Ledger
@@ -39,7 +40,8 @@ def importance(forest: Forest) -> dict[str, float]:
     if len(names) == 1:
         return dict.fromkeys(names, 1.0)
     everywhere = [stats.uniform()] * len(names)
-    samples = SAMPLES if len(names) <= 20 else SAMPLES // 4  # each costs a prediction for each
+    # A sample costs one prediction for every parameter, so a large space gets fewer.
+    samples = SAMPLES if len(names) <= 20 else SAMPLES // 4
     with np.errstate(invalid="ignore"):  # if all runs tie
         found = stats.sobol_indices(
             func=lambda drafts: forest.predict(drafts.T), n=samples, dists=everywhere, rng=0
@@ -62,7 +64,7 @@ def ablation(
         path.append((step, [best]))
     if _runs_of(space, now) != _runs_of(space, winner):  # the rest can only change together
         path.append(("", [name for name in winner if now.get(name) != winner[name]]))
-    return [*path[:-1], *(("winner", changed) for _, changed in path[-1:])]
+    return [*path[:-1], *((WINNER, changed) for _, changed in path[-1:])]
 
 
 def _possible_changes(space: Space, now: Candidate, winner: Candidate) -> list[str]:

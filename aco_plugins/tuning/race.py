@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from aco_plugins.analysis.columns import RACE_COLUMNS
+from aco_plugins.analysis.columns import RACE_COLUMNS, WINNER
 from aco_plugins.errors import Failure, RunsFailed
 from aco_plugins.fingerprint import digest, refuse_changed
 from aco_plugins.fingerprint.built_in import logic_behind
@@ -96,7 +96,7 @@ class Race:
 
     def winner(self) -> Winner:
         """Until there is one, its place is held by a candidate that can be run."""
-        best = self.ledger.candidates["winner"] if self.ledger.finished else self.survey.usual
+        best = self.ledger.candidates[WINNER] if self.ledger.finished else self.survey.usual
         shared: dict[str, object] = {}
         varied = {name for case in self.space.training for name in case.settings}
         for config in (self.space.cell(best, case).config for case in self.space.kinds):

@@ -16,7 +16,7 @@ TRIES = 3  # drafts of one combination of choices, before it counts as declined
 def candidate_at(space: Space, shares: Floats) -> Candidate | None:
     """None if it cannot be run."""
     with suppress(AcoError):
-        return space.acting(space.draft(np.nan_to_num(shares, nan=0.5).tolist()))
+        return space.acting(space.draft(shares.tolist()))
     return None
 
 

@@ -1,5 +1,6 @@
 """The round after the race, which judges and explains its winner on runs that it has not seen."""
 
+from aco_plugins.analysis.columns import WINNER
 from aco_plugins.study.designs import Racing
 from aco_plugins.study.space import Candidate
 from aco_plugins.study.survey import Survey
@@ -19,9 +20,9 @@ def verdict_round(survey: Survey, design: Racing, ledger: Ledger) -> list[Entry]
     rivals |= {f"start {name}": start for name, start in survey.starts.items()}
     if (own := own_baseline(space)) not in rivals and not survey.starts:
         rivals["first guess"] = space.completed(survey.usual)
-    ledger.candidates |= {"winner": winner} | rivals
+    ledger.candidates |= {WINNER: winner} | rivals
     blocks = range(judging_blocks(space))
-    entries = [Entry("held_out", name, block) for name in ("winner", *rivals) for block in blocks]
+    entries = [Entry("held_out", name, block) for name in (WINNER, *rivals) for block in blocks]
     if few := blocks[: design.detail_runs]:
         origin = own if own in rivals else next(name for name in rivals if name not in PRESETS)
         ledger.path = [(origin, []), *ablation(ledger, forest, rivals[origin], winner)]
@@ -37,4 +38,4 @@ def _milestones(ledger: Ledger) -> list[tuple[int, str]]:
     total = len(ledger.raced())
     nearest = (min(ledger.leaders, key=lambda x: abs(x[0] - part * total)) for part in MILESTONES)
     earlier = {runs: name for runs, name in nearest if runs < total}
-    return [*earlier.items(), (total, "winner")]
+    return [*earlier.items(), (total, WINNER)]
